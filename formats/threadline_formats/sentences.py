@@ -1,0 +1,71 @@
+"""Sentence boundaries, in plain text and in text with codes."""
+
+from __future__ import annotations
+
+import re
+from itertools import accumulate
+
+from threadline_formats import languages
+from threadline_formats.segment import Code, Content, Role, content, has_words
+
+# ICU's rules break after any full stop that a capital or a figure follows.
+_ABBREVIATIONS = {
+    "": "dr prof st mr mrs ms fig vs cf e.g i.e approx ca art vol ref tel",
+    "en": "jr sr messrs rev gen sen gov col capt lt sgt mt figs sec ch eq dept u.s u.k",
+    "de": "z.b bzw vgl ggf inkl evtl nr abb abs tab kap hr fr d.h u.a sog bspw zzgl gem",
+    "fr": "m mm mme mlle ex env chap av",
+    "es": "sr sra srta dra ud uds núm pág ej",
+    "it": "sig dott ing avv pag es",
+    "nl": "dhr mevr bijv nr blz",
+    "pt": "sr sra dra pág ex",
+    "ru": "т.е т.к им ул рис см напр",
+}
+_LAST_WORD = re.compile(r"(?:^|[\s(\[\"“‘])([^\s(\[\"“‘]{1,12})\.\s*$")
+_INNER_STOP = re.compile(r"[.!?…؟।]\S{0,3}\s+\S|[。！？].")
+_STAND_IN = "\ufffc"
+
+
+def sentence_ends(text: str, language: str | None) -> list[int]:
+    """Offsets at which a further sentence starts; the space between two belongs to the first."""
+    if not _INNER_STOP.search(text):
+        return []
+    from icu4py.breakers import SentenceBreaker
+
+    base = languages.parse(language).base if language else "en"
+    known = {*_ABBREVIATIONS[""].split(), *_ABBREVIATIONS.get(base, "").split()}
+    ends: list[int] = []
+    for end in list(accumulate(map(len, SentenceBreaker(re.sub(r"[\r\n]", " ", text), "en"))))[:-1]:
+        start = ends[-1] if ends else 0
+        last = _LAST_WORD.search(text, max(start, end - 40), end) or _LAST_WORD.search(text[start:end][:40])
+        word = last[1] if last and last.end() in (end, end - start) else ""
+        is_initial = len(word) == 1 and (word.isupper() or (base == "de" and word.isalpha()))
+        is_ordinal = base == "de" and word.isdigit() and len(word) < 3
+        is_numbering = word.lower() in ("no", "p", "pp") and text[end].isdigit()
+        is_short = word.lower() in known or is_initial or is_ordinal or is_numbering
+        if not is_short and any(map(str.isalpha, text[start:end])):
+            ends.append(end)
+    return ends
+
+
+def split_sentences(text: Content, language: str | None) -> list[Content]:
+    """Pieces that join up to `text` again. No pair is cut, and each piece keeps its codes' ids."""
+    atoms: list[str | Code] = [atom for part in text for atom in (part if isinstance(part, str) else [part])]
+    shown = [n for n, atom in enumerate(atoms) if isinstance(atom, str) or atom.text]
+    reading = "".join(_reading(atoms[n]) for n in shown)
+    ends = sentence_ends(reading, language)
+    if not ends:
+        return [text]
+    steps = {Role.OPEN: 1, Role.CLOSE: -1, Role.SINGLE: 0}
+    depths = [0, *accumulate(0 if isinstance(atom, str) else steps[atom.role] for atom in atoms)]
+    cuts = [0]
+    for end in ends:
+        between = range(shown[end], shown[end - 1], -1)
+        cuts += [cut for cut in between if depths[cut] == 0][:1]
+    pieces = [content(atoms[start:end]) for start, end in zip(cuts, [*cuts[1:], len(atoms)], strict=True)]
+    if len(pieces) > 1 and not has_words(pieces[-1]):
+        pieces[-2:] = [content(pieces[-2] + pieces[-1])]
+    return pieces
+
+
+def _reading(atom: str | Code) -> str:
+    return atom if isinstance(atom, str) else " " if atom.text.isspace() else _STAND_IN

@@ -1,0 +1,1 @@
+"""The local server that CAT tools and the browser page call."""
