@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
+from threadline_formats.languages import Fit, fit, parse
 from threadline_formats.segment import Content
+
+Item = TypeVar("Item")
 
 
 class Unit(NamedTuple):
@@ -20,3 +27,62 @@ class Unit(NamedTuple):
     before: str = ""
     after: str = ""
     """The neighbouring source segments as plain text, where the memory records them."""
+
+
+@dataclass
+class Tally:
+    """What a reader has met so far, besides the units that it gave."""
+
+    languages: Counter[str] = field(default_factory=Counter)
+    """Variants by language, as the file spells it."""
+    broken: int = 0
+    is_cut_short: bool = False
+
+
+class Side(NamedTuple):
+    is_target: bool
+    fit: Fit
+    is_same_code: bool
+
+
+@lru_cache(maxsize=4096)
+def side_of(language: str, source_language: str | None, target_language: str | None) -> Side | None:
+    """The side of a pair that text in `language` serves best. On one side, a better fit sorts higher."""
+    sides = [
+        Side(is_target, fit(language, wanted), parse(language) == parse(wanted))
+        for is_target, wanted in ((False, source_language), (True, target_language))
+        if wanted and language
+    ]
+    return max((side for side in sides if side.fit), key=lambda side: side[1:], default=None)
+
+
+def implied_source(declared: str | None, languages: Iterable[str], target_language: str | None) -> str | None:
+    """The declared language unless that is the target; else the only other language; else None."""
+    present = list(languages)
+    regional = [
+        code for code in present if target_language and fit(code, target_language) is Fit.OTHER_REGION
+    ]
+    others = [code for code in present if not target_language or not fit(code, target_language)] or regional
+    if declared and any(fit(code, declared) is Fit.SAME for code in others):
+        return declared
+    return others[0] if others and all(fit(code, others[0]) for code in others) else None
+
+
+def pair_off(
+    ones: Sequence[Item], others: Sequence[Item], clues: Iterable[Callable[[Item], Hashable]]
+) -> dict[int, int]:
+    """Positions in `ones` to positions in `others`: clue by clue, those that it finds equal, in order.
+
+    A clue that gives None says nothing about that item.
+    """
+    pairs: dict[int, int] = {}
+    for clue in clues:
+        if len(pairs) == min(len(ones), len(others)):
+            break
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for position in sorted(set(range(len(others))) - set(pairs.values())):
+            waiting[clue(others[position])].append(position)
+        for position, one in enumerate(ones):
+            if position not in pairs and (found := clue(one)) is not None and waiting[found]:
+                pairs[position] = waiting[found].popleft()
+    return pairs

@@ -1,0 +1,1 @@
+"""Translation memories and glossaries: what they hold for a segment."""

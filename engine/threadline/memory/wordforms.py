@@ -1,0 +1,132 @@
+"""Words and their inflected forms, with no dictionary."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import regex
+
+from threadline_formats.languages import parse
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+# Where words have no spaces between them, or take particles as in Korean, each character is a token.
+# Signs count when they end a name, as in C++ and C#.
+_TOKEN = regex.compile(
+    rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+(?:[+#]+(?!\w))?|[\p{{S}}&%§]"
+)
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0640™®©"))
+_ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]")
+
+_STEMMERS = {
+    **{"ar": "arabic", "da": "danish", "de": "german", "el": "greek", "es": "spanish", "fi": "finnish"},
+    **{
+        "fr": "french",
+        "hu": "hungarian",
+        "it": "italian",
+        "nb": "norwegian",
+        "nl": "dutch",
+        "nn": "norwegian",
+    },
+    **{"no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish"},
+    **{"ta": "tamil", "tr": "turkish"},
+}
+# Snowball's English rules also join words that merely share a root (general, generate, generator).
+_ENGLISH_ENDINGS = [
+    (regex.compile(ending), stem)
+    for ending, stem in [
+        (r"(?<=..)ie[sd]$", "y"),
+        (r"(?<=ss|x|ch|sh|..us|...o)es$", ""),
+        (r"(?<=..[^s])(?<!^new|^alia|^canva|^len)s$", ""),
+        (r"(?<=[aeiouy].*)(?<=..)([bdgmnprt])\1(?:ed|ing)$", r"\1"),
+        (r"(?<=^[^aeiou]*[aeiou][^aeiouwxy])(?<!^the?)(?:ed|ing)$", "e"),
+        (r"(?<=[aeiouy].*)(?<=...)(?:(?<!e)ed|ing)$", ""),
+        (r"(?<=...)(?<!^[^aeiou]*[aeiou][^aeiouwxy])e$", ""),
+    ]
+]
+_ENDING = regex.compile(
+    r"(?<=...)(?:ami|ach|ech|owi|ów|ov|om|em|am|ou|ами|ями|ах|ях|ів|ою|ом|ем|[aeiouyąęěůáéíýаеиіїоуыюяь\p{M}]{1,2})$"
+)
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(
+        text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_INVISIBLE))
+    )
+
+
+def folded(word: str) -> str:
+    """Turkish has two letters i, which casefold leaves unequal to their capitals."""
+    return word.casefold().replace("i\u0307", "i").replace("ı", "i")
+
+
+@cache
+def stemmer(language: str | None) -> Callable[[str], str]:
+    """Gives the inflected forms of a word one key. Text in an unknown language is stemmed as English."""
+    base = parse(language).base if language else "en"
+    stem = _english_stem if base == "en" else _snowball(base) if base in _STEMMERS else _without_ending
+    return lru_cache(maxsize=2**18)(lambda word: folded(word if len(word) < 4 else stem(word.lower())))
+
+
+def has_form_of(text: str, phrase: str, language: str) -> bool:
+    """Whether each word of the phrase is somewhere in the text, in any form, in a compound too.
+
+    It errs towards yes, since a false alarm costs a reviewer more trust than a missed one.
+    """
+    wanted, words = tokens(phrase), tokens(text)
+    joined = "".join(map(_bare, words))
+    if not wanted:
+        return phrase in text
+    if any(map(_IS_UNSPACED.match, wanted)):
+        return _bare(_without_conjugation("".join(wanted))) in joined
+    # Articles and prepositions change with the sentence.
+    main = [word for word in wanted if len(word) > 3 or not word.islower()] or wanted
+    stem = stemmer(language)
+    stems, bare_words = set(map(stem, words)), [*map(_bare, words)]
+    return all(
+        stem(word) in stems or any(_is_form(_bare(word), found) for found in bare_words) for word in main
+    ) or (len(wanted) > 1 and _bare("".join(wanted)) in joined)
+
+
+def _is_form(word: str, found: str) -> bool:
+    if len(word) < 4:
+        return (found.startswith(word) and len(found) <= len(word) + 3) or (
+            len(word) == 3 and found.endswith(word)
+        )
+    root = word[: max(3, len(word) - (1 if len(word) < 6 else 2 if len(word) < 9 else 3))]
+    shared = len(os.path.commonprefix([word, found]))
+    return (root in found if len(root) > 3 else found.startswith(root) or word in found) or (
+        shared >= 3 and shared >= len(word) - 2 and len(found) <= len(word) + 3
+    )
+
+
+def _without_conjugation(word: str) -> str:
+    """Japanese and Korean verbs are listed with an ending that a sentence replaces."""
+    return regex.sub(
+        r"(?<=.)(?:する|하다|되다|다)$|(?<=\p{Han}\p{Hiragana}*)[うくぐすつぬぶむるいな]$", "", word
+    )
+
+
+@lru_cache(maxsize=2**16)
+def _bare(word: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", folded(word))))
+
+
+def _english_stem(word: str) -> str:
+    for ending, stem in _ENGLISH_ENDINGS:
+        word = ending.sub(stem, word)
+    return word
+
+
+def _without_ending(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def _snowball(base: str) -> Callable[[str], str]:
+    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+    analyzer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(_STEMMERS[base])).build()
+    return lambda word: "".join(analyzer.analyze(word))

@@ -1,0 +1,1 @@
+"""Translation memories: TMX and Trados files as units, and TMX as a document."""

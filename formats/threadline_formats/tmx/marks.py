@@ -1,0 +1,80 @@
+"""What tools record about a TMX unit: who made it, when, and between which neighbours."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from threadline_formats.xmlfile import Element
+
+# As a variant's or unit's `changeid` (or `creationid`, when it has none). Both come from Trados.
+MACHINE_AUTHOR = "MT!"
+ALIGNER_AUTHOR = "ALIGN!"
+
+_AUTOMATIC_AUTHOR = re.compile(r"^(?:mt|align)!|^n?mt$|aligner", re.I)
+_MACHINE_ORIGINS = {"mt", "nmt", "machinetranslation", "adaptivemachinetranslation", "automatictranslation"}
+_CONFIRMED = {"translated", "approvedtranslation", "approvedsignoff"}
+_UNREVIEWED = {
+    "x-origin": {"alignment", "automatedalignment", "auto-aligned"},
+    "x-confirmationlevel": {"draft", "rejectedtranslation", "rejectedsignoff"},
+    "x-matecat-status": {"new", "draft", "rejected"},
+    "aligned": {"yes"},
+    "approved": {"no"},
+}
+_BEFORE = ("prev", "x-context-pre", "context_prev", "x-contextcontent")
+_AFTER = ("next", "x-context-post", "context_next")
+# memoQ keeps a neighbour as an escaped `seg`; Trados adds the neighbour's translation after a bar.
+_NOT_TEXT = re.compile(r"<(bpt|ept|ph|it|ut)\b[^>]*(?<!/)>.*?</\1>|</?\w[^<>]*>| \| .*", re.S)
+
+
+class Marks(NamedTuple):
+    is_reviewed: bool = True
+    changed: str = ""
+    before: str = ""
+    after: str = ""
+
+
+def read_marks(unit: Element, source: Element, target: Element) -> Marks:
+    properties = {
+        (prop.get("type") or "").lower(): (prop.text or "").strip()
+        for holder in (unit, target)
+        for prop in holder.iterchildren("{*}prop")
+    }
+    is_automatic = is_unreviewed(unit, target) or _is_automatic(source) or _says_unreviewed(properties)
+    changed = _latest("date", (target, unit))
+    if not properties:
+        return Marks(not is_automatic, changed)
+    return Marks(not is_automatic, changed, _neighbour(properties, _BEFORE), _neighbour(properties, _AFTER))
+
+
+def is_unreviewed(unit: Element, variant: Element) -> bool:
+    """Whether a machine or an aligner was the last to change the variant."""
+    return _is_automatic(variant, unit)
+
+
+def is_automatic_author(author: str) -> bool:
+    return bool(_AUTOMATIC_AUTHOR.search(author))
+
+
+def _is_automatic(*holders: Element) -> bool:
+    return is_automatic_author(_latest("id", holders))
+
+
+def _latest(what: str, holders: Iterable[Element]) -> str:
+    for holder in holders:
+        if found := holder.get(f"change{what}") or holder.get(f"creation{what}"):
+            return found
+    return ""
+
+
+def _says_unreviewed(properties: dict[str, str]) -> bool:
+    said = {name: properties[name].lower() for name in _UNREVIEWED.keys() & properties}
+    is_raw = said.get("x-origin") in _MACHINE_ORIGINS and said.get("x-confirmationlevel") not in _CONFIRMED
+    return is_raw or any(value in _UNREVIEWED[name] for name, value in said.items())
+
+
+def _neighbour(properties: dict[str, str], names: Iterable[str]) -> str:
+    text = next((properties[name] for name in names if name in properties), "")
+    return text and html.unescape(_NOT_TEXT.sub("", text)).strip()

@@ -1,0 +1,79 @@
+"""A Trados memory (an SQLite database) as a stream of units. The file is only ever read."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from lxml import etree
+
+from threadline_formats.errors import FormatError
+from threadline_formats.segment import Role, plain
+from threadline_formats.tmx.marks import is_automatic_author
+from threadline_formats.tmx.tags import Tag, text_tags, to_codes
+from threadline_formats.tmx.variants import choose
+from threadline_formats.units import Tally, Unit
+from threadline_formats.xmlfile import local_name
+
+_ROLES = {"Start": Role.OPEN, "End": Role.CLOSE}
+_MEMORIES = """SELECT id, source_language, target_language,
+    (SELECT count(*) FROM translation_units WHERE translation_memory_id = memory.id)
+    FROM translation_memories AS memory ORDER BY id"""
+_UNITS = """SELECT source_segment, target_segment, change_date, change_user
+    FROM translation_units WHERE translation_memory_id = ? ORDER BY id"""
+
+
+def read_units(path: Path, source_language: str, target_language: str, tally: Tally) -> Iterator[Unit]:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, encoding="utf-8")
+    with _database(path) as database:
+        for memory, *languages, count in database.execute(_MEMORIES).fetchall():
+            tally.languages.update(dict.fromkeys(languages, count))
+            choice = choose(tuple(languages), source_language, target_language)
+            if choice.source is None or not choice.targets:
+                continue
+            for *segments, date, author in database.execute(_UNITS, [memory]):
+                try:
+                    sides = [list(_parts(segments[n], parser)) for n in (choice.source, *choice.targets)]
+                except etree.XMLSyntaxError:
+                    tally.broken += 1
+                    continue
+                source, target, _ = to_codes(*sides)
+                if plain(source).strip() and plain(target).strip():
+                    changed = re.sub("[-:]", "", str(date)[:19]).replace(" ", "T") + "Z"
+                    is_reviewed = not is_automatic_author(str(author))
+                    yield Unit(source, target, is_reviewed, choice.is_other_region, changed)
+
+
+def read_languages(path: Path, is_thorough: bool) -> tuple[str | None, Counter[str]]:
+    with _database(path) as database:
+        memories = database.execute(_MEMORIES).fetchall()
+    counts = (Counter({source: count, target: count}) for _, source, target, count in memories)
+    return memories[0][1] if memories else None, sum(counts, Counter())
+
+
+@contextmanager
+def _database(path: Path) -> Iterator[sqlite3.Connection]:
+    # An empty host, then the whole path: SQLite takes no host name, and a network share has one.
+    address = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())
+    try:
+        with closing(sqlite3.connect(f"{address}?mode=ro", uri=True)) as database:
+            yield database
+    except sqlite3.Error as error:
+        raise FormatError(
+            f"{path.name}: cannot be read as a Trados memory ({error}). Export it from Trados as TMX"
+        ) from error
+
+
+def _parts(segment: object, parser: etree.XMLParser) -> Iterator[str | Tag]:
+    for element in etree.fromstring(str(segment).encode(), parser).iterfind("{*}Elements/*"):
+        fields = {local_name(child): child.text or "" for child in element}
+        if local_name(element) == "Text":
+            yield from text_tags(fields.get("Value"))
+        else:
+            link = fields.get("AlignmentAnchor", "0")
+            role = _ROLES.get(fields.get("Type", ""), Role.SINGLE)
+            yield Tag(role, fields.get("Anchor"), None if link == "0" else link, fields.get("TagID", ""))
