@@ -1,0 +1,1 @@
+"""Compares methods on a bilingual file whose translations are hidden."""
