@@ -1,0 +1,84 @@
+"""A subtitle file as a document: each cue that shows text is a segment."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
+from threadline_formats.segment import Kind, Segment, Translation, codes, plain
+from threadline_formats.subtitles import flow, lines, wrapping
+from threadline_formats.subtitles.coding import CodedCue, encode
+from threadline_formats.subtitles.cues import Cue, Track, shown
+from threadline_formats.subtitles.tracks import open_track
+
+_SELF_WRAPPING = ("ASS", "SSA")
+
+
+def read(path: Path, options: ReadOptions) -> Subtitles:
+    return Subtitles(open_track(path, options), path.name)
+
+
+class Subtitles:
+    def __init__(self, track: Track, name: str) -> None:
+        self._track = track
+        self._coded: list[tuple[int, CodedCue]] = []
+        line_before = ""
+        for position, cue in enumerate(track.cues):
+            if (coded := encode(cue.tokens, line_before)).source:
+                self._coded.append((position, coded))
+                line_before = lines.squeezed(shown(cue.tokens).strip().rpartition("\n")[2]).strip()
+        cues = [track.cues[position] for position, _ in self._coded]
+        self.source_language = track.language
+        self.target_language: str | None = None
+        self.warnings = track.warnings
+        self.times: Sequence[tuple[float, float]] = [(cue.start, cue.end) for cue in cues]
+        """Each segment's start and end, in seconds."""
+        run_ons = flow.run_ons([plain(coded.source) for _, coded in self._coded], self.times)
+        self.segments = [
+            Segment(
+                coded.source,
+                label=cue.label,
+                kind=Kind.CUE,
+                starts_section=starts_scene,
+                continues=continues,
+                notes=(*([f"Speaker: {cue.speaker}"] if cue.speaker else []), *cue.comments),
+                seconds=round(cue.end - cue.start, 3) if cue.end > cue.start else None,
+            )
+            for (_, coded), cue, starts_scene, continues in zip(
+                self._coded, cues, flow.scene_starts(self.times), run_ons, strict=True
+            )
+        ]
+        timed = [s.label for s in self.segments if any(code.kind == "timing" for code in codes(s.source))]
+        if timed:
+            self.warnings.append(
+                f"{name}: words or syllables have their own times, first in cue {timed[0]}."
+                " The times are kept in order, but will not match the translated words"
+            )
+
+    def memories(self, folder: Path) -> Sequence[Path]:
+        return ()
+
+    def remove_notes(self) -> int:
+        return self._track.remove_notes()
+
+    def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
+        for number, translation in translations.items():
+            position, coded = self._coded[number]
+            cue = self._track.cues[position]
+            words = lines.with_dashes_at_line_starts(coded.tokens(translation.target), cue.tokens)
+            words = wrapping.wrap(words, self._most_lines(cue), language)
+            self._track.replace(position, [*coded.lead, *words, *coded.trail], _notes(translation))
+        self._track.save(output, language)
+
+    def _most_lines(self, cue: Cue) -> int:
+        """Two, or as many as it had. A cue that leaves wrapping to the player goes on doing so."""
+        had = shown(cue.tokens).strip().split("\n")
+        is_paragraph = wrapping.width(lines.squeezed(had[0])) > 2 * wrapping.LINE_WIDTH
+        return len(had) if is_paragraph or self._track.format in _SELF_WRAPPING else max(2, len(had))
+
+
+def _notes(translation: Translation) -> list[str]:
+    notes = [f"{NOTE_AUTHOR}: {translation.note}"] if translation.note and translation.opens_passage else []
+    notes += [f"{FLAG_AUTHOR}: {flag}" for flag in translation.flags]
+    return [lines.squeezed(note) for note in notes]

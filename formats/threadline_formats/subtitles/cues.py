@@ -1,0 +1,83 @@
+"""A cue as every subtitle format reads it, and the file that holds the cues."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
+from threadline_formats.segment import Role
+from threadline_formats.xmlfile import Element
+
+OUR_NOTE = f"(?:{NOTE_AUTHOR}|{FLAG_AUTHOR}): "
+"""A pattern for how each of our notes begins."""
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    """Anything in a cue that is not its words."""
+
+    raw: str
+    """As the file spells it. Opening tags that are spelled alike look alike."""
+    role: Role = Role.SINGLE
+    kind: str = ""
+    text: str = ""
+    """What it reads as."""
+    name: str = ""
+    """What the two ends of a pair share."""
+    node: Element | None = None
+
+
+BREAK = Markup("\n", kind="break", text="\n")
+
+Token = str | Markup
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    label: str
+    start: float
+    end: float
+    """Equals `start` when the file does not say."""
+    tokens: tuple[Token, ...]
+    speaker: str = ""
+    comments: tuple[str, ...] = ()
+
+
+class Track(Protocol):
+    """A subtitle file. Cues are addressed by their position in `cues`, empty ones included."""
+
+    format: str
+    language: str | None
+    warnings: list[str]
+
+    @property
+    def cues(self) -> Sequence[Cue]: ...
+
+    @property
+    def extras(self) -> Sequence[str]:
+        """Names of what the file holds outside its cues' text and times."""
+
+    def replace(self, position: int, tokens: Sequence[Token], notes: Sequence[str]) -> None:
+        """The notes, of one line each, take the place of our earlier ones on this cue."""
+
+    def remove_notes(self) -> int: ...
+
+    def save(self, output: Path, language: str | None) -> None: ...
+
+
+def shown(tokens: Iterable[Token]) -> str:
+    return "".join([token if isinstance(token, str) else token.text for token in tokens])
+
+
+def merged(tokens: Iterable[Token]) -> list[Token]:
+    """With adjacent strings joined and empty ones dropped."""
+    joined: list[Token] = []
+    for token in tokens:
+        if isinstance(token, str) and joined and isinstance(joined[-1], str):
+            joined[-1] += token
+        elif token:
+            joined.append(token)
+    return joined
