@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+import regex
+
 from threadline.quality.figures import changed_figures
+from threadline.quality.toolkit import toolkit_findings
 from threadline_formats import languages
 from threadline_formats.segment import Code, Content, Kind, Segment, codes, is_legal, plain, prose
 
@@ -21,6 +24,7 @@ READING_SPEED = 25
 
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_UNREAD = regex.compile(r"[\p{Mn}\p{Cf}]")
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}(?=[.,;:!?]?(?:\s|$))")
 
 
@@ -115,7 +119,7 @@ def _weight(text: str) -> int:
 def _reading_speed(pair: _Pair) -> Iterator[str]:
     if seconds := pair.segment.seconds:
         limit = READING_SPEEDS.get(languages.parse(pair.target_language).written_in, READING_SPEED)
-        speed = len(" ".join(pair.target_prose.split())) / seconds
+        speed = len(_UNREAD.sub("", " ".join(pair.target_prose.split()))) / seconds
         if round(speed) > limit:
             yield f"{speed:.0f} characters a second, over the limit of {limit}"
 
@@ -142,7 +146,8 @@ class Checker:
     def check(self, segment: Segment, target: Content) -> list[Finding]:
         spoken = segment.languages or (self.source_language, self.target_language)
         pair = _Pair(segment, target, prose(segment.source), prose(target), *spoken, self.glossary)
-        return [Finding(name, message) for name, check in _CHECKS for message in check(pair)]
+        own = [Finding(name, message) for name, check in _CHECKS for message in check(pair)]
+        return own + [Finding(*found) for found in toolkit_findings(pair.source_prose, pair.target_prose)]
 
 
 def inconsistencies(pairs: Sequence[tuple[Segment, Content]]) -> dict[int, Finding]:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from decimal import Decimal
 
 _DIGIT = re.compile(r"\d")
 _RUN = re.compile(r"\d+")
-_FIGURE = re.compile(r"\d+(?:[.,:'’٫٬]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d))*")
-_GROUPED = re.compile(r"(\d{1,3}(?:[^\d:]\d{2,3})*?[^\d:]\d{3}|\d+)(?:[.,٫](\d+))?")
+_FIGURE = re.compile(r"\d+(?:[.,:'’٫٬h]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d))*")
+_GROUPED = re.compile(r"(\d{1,3}([^\d:h])(?:\d{2,3}\2)*\d{3}|\d+)(?:[.,٫](\d+))?")
 _SCALE = re.compile(
     r"\s?(?:[千万萬亿億兆百천만억]|(?:thousand|[mb]illi|trilli|mill[oe]|milh|miljo|mio|mrd|bn|тыс|млн|млрд|[kmb]\b))",
     re.IGNORECASE,
 )
+_DECADE = re.compile(r"(?:19|20)(\d0)['’]?(?:s|er)")
 _TWELVE_HOUR = re.compile(r"\s?[ap]\.?\s?m\b", re.IGNORECASE)
 # Months, hours and small counts are words in one language and figures in another.
 _MOSTLY_SPELLED = 12
@@ -41,7 +41,7 @@ def _unmatched(text: str, other: str) -> list[str]:
 
     def is_found(figure: re.Match[str]) -> bool:
         parts = {_value(run) for run in _RUN.findall(figure[0])}
-        is_date_or_time = ":" in figure[0] or figure[0].count(".") == 2
+        is_date_or_time = ":" in figure[0] or "h" in figure[0] or figure[0].count(".") == 2
         return bool(
             _readings(figure) & offered
             or _significant(figure[0]) in significant
@@ -64,10 +64,12 @@ def _readings(figure: re.Match[str]) -> set[str]:
     runs = _RUN.findall(figure[0])
     readings = {"/".join(map(_value, runs))} if len(runs) != 2 else {_value(*runs)}
     if grouped := _GROUPED.fullmatch(figure[0]):
-        readings.add(_value("".join(_RUN.findall(grouped[1])), grouped[2] or ""))
+        readings.add(_value("".join(_RUN.findall(grouped[1])), grouped[3] or ""))
     if len(runs) <= 2 and len(runs[0]) <= 2 and _TWELVE_HOUR.match(figure.string, figure.end()):
         hours = (int(runs[0]) % 12, int(runs[0]) % 12 + 12)
         readings |= {_value(str(hour), *runs[1:]) for hour in hours}
+    if decade := _DECADE.match(figure.string, figure.start()):
+        readings.add(_value(decade[1]))
     return readings
 
 
@@ -83,4 +85,4 @@ def _significant(figure: str) -> str:
 
 def _could_be_spelled(figure: str) -> bool:
     digits = _value("".join(_RUN.findall(figure)))
-    return figure.isdigit() and (len(digits.rstrip("0")) <= 1 or Decimal(digits) <= _MOSTLY_SPELLED)
+    return figure.isdigit() and (len(digits.rstrip("0")) <= 1 or float(digits) <= _MOSTLY_SPELLED)
