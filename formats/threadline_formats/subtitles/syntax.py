@@ -54,7 +54,7 @@ VTT = Syntax(
 ASS = Syntax(
     re.compile(
         r"(?P<drawing>\{[^{}]*\\p[1-9][^{}]*\}.*?(?:\{[^{}]*\\p0[^{}]*\}|$))|(?P<override>\{[^}]*\})"
-        r"|(?P<newline>\\N)|(?P<break>\\n)|(?P<space>\\h)|(?P<literal>\\?[{}]|\\$)"
+        r"|(?P<newline>\\N)|(?P<break>\\n)|(?P<space>\\h)|(?P<literal>\\?[{}]|\\(?=\s*$))"
     ),
     # A backslash that ends the text would escape the brace of a tag that follows.
     re.compile(r"[{}]|\\(?=[Nnh{}]|$)"),

@@ -36,7 +36,7 @@ _LEADING_WORDS = {
     "ru": "и а но что в во на с со к по из за от до для о у не",
 }
 # What a break costs, in letters by which it may miss the middle.
-_SENTENCE, _COMMA, _LEADING, _SPACE, _WORD, _STRANDING, _CLINGING, _NEVER = -13, -9, -4, 0, 6, 9, 20, 60
+_SENTENCE, _COMMA, _LEADING, _SPACE, _WORD, _STRANDING, _CLINGING, _NEVER = -13, -9, -4, 0, 6, 9, 40, 80
 
 
 def width(text: str) -> float:
@@ -78,7 +78,7 @@ def _broken(line: list[Token], count: int, language: str) -> Iterator[list[Token
         upper, lower = edges[place] - (text[place - 1] == " "), (edges[-1] - edges[place]) / (count - 1)
         overflow = sum(max(0, side - LINE_WIDTH) for side in (upper, lower))
         # A shorter upper line covers less of the picture.
-        return abs(upper - lower + 1) / 2 + 3 * overflow + costs[place]
+        return abs(upper - lower + 1) / 2 + 2 * overflow + costs[place]
 
     upper, lower = lines.split(_cut(line, min(costs, key=badness)))
     yield upper
