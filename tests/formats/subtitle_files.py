@@ -62,7 +62,7 @@ Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
 ASS = (
     ASS_HEAD
     + r"""Comment: 0,0:00:00.00,0:00:01.00,Default,,0,0,0,,Keep it informal
-Dialogue: 0,0:00:01.00,0:00:03.50,Default,Mara,0,0,0,,{\an8\i1}The ferry leaves at dawn,\Nwhatever the weather.
+Dialogue: 0,0:00:01.00,0:00:03.50,Default,Mara,0,0,0,,{\an8}The ferry leaves at dawn,\Nwhatever the weather.
 Dialogue: 0,0:00:04.00,0:00:06.00,Default,,0,0,0,,- Is it {\b1}far{\b0}?\N- Two {\fs30}long{\r} hours.
 Dialogue: 0,0:00:20.00,0:00:22.00,Default,,0,0,0,,Bring a coat.
 """

@@ -235,9 +235,9 @@ def test_a_webvtt_note_never_joins_the_cue_before(tmp_path):
 
 
 def test_rolling_captions_keep_their_repeated_line(tmp_path):
-    text = "WEBVTT\n\n00:01.000 --> 00:02.000\nso we\n\n00:02.000 --> 00:03.000\nso we\nwent<00:02.500><c> on</c>"
+    text = "WEBVTT\n\n00:01.000 --> 00:02.000\nwe\n\n00:02.000 --> 00:03.000\nwe\nwent<00:02.500><c> on</c>"
     document = opened(tmp_path, text, ".vtt")
-    assert sources(document) == ["so we", "so we|went*[ on]"]
+    assert sources(document) == ["we", "we|went*[ on]"]
     assert "their own times" in document.warnings[0]
 
 

@@ -35,8 +35,13 @@ def test_emphasis_is_carried_over(tmp_path, source, target, bold):
     assert bold in converted(tmp_path, SAMPLES[source], source, target)[0]
 
 
+def test_ass_switches_become_tags_that_close(tmp_path):
+    text = converted(tmp_path, ass(r"{\fs9\i1}One\Ntwo{\r} three"), ".ass", ".srt")[0]
+    assert "<i>One</i>\n<i>two</i> three" in text
+
+
 def test_alignment_and_speakers_go_where_the_target_has_them(tmp_path):
-    assert r"{\an8}<i>The ferry" in converted(tmp_path, ASS, ".ass", ".srt")[0]
+    assert r"{\an8}The ferry" in converted(tmp_path, ASS, ".ass", ".srt")[0]
     assert "<v Mara>" in converted(tmp_path, ASS, ".ass", ".vtt")[0]
     assert ",Mara," in converted(tmp_path, VTT, ".vtt", ".ass")[0]
 

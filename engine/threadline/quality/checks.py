@@ -83,7 +83,8 @@ def _untranslated(pair: _Pair) -> Iterator[str]:
         if any(map(str.isalpha, source)):
             yield "the translation is empty"
     elif source.split() == target.split() and _is_sentence(source):
-        if not (pair.source_language and languages.fit(pair.source_language, pair.target_language)):
+        is_one_language = pair.source_language and languages.fit(pair.source_language, pair.target_language)
+        if not is_one_language:
             yield "the translation is the same as the source"
 
 
