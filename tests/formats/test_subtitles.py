@@ -228,10 +228,11 @@ def test_speakers_and_comments_reach_the_translator(tmp_path):
 
 
 def test_a_webvtt_note_never_joins_the_cue_before(tmp_path):
-    text = "WEBVTT\n\n00:01.000 --> 00:02.000\n \nOne\n \n00:02.000 --> 00:03.000\nTwo\n"
-    assert "\n \n\nNOTE Threadline: path\n\n00:02.000" in translated(
-        tmp_path, text, shouted, ".vtt", note="path"
-    )
+    cues = "00:01.000 --> 00:02.000\n \nONE\n \n00:02.000 --> 00:03.000\nTWO\n"
+    written = translated(tmp_path, f"WEBVTT\n\n{cues}", shouted, ".vtt", note="old")
+    assert written == f"WEBVTT\n\nNOTE Threadline: old\n\nNOTE Threadline: old [on cue 2]\n\n{cues}"
+    opened(tmp_path, written, ".vtt").write(tmp_path / "again", {1: Translation(("TWO",))}, "fr")
+    assert (tmp_path / "again").read_bytes().decode() == f"WEBVTT\n\nNOTE Threadline: old\n\n{cues}"
 
 
 def test_rolling_captions_keep_their_repeated_line(tmp_path):

@@ -22,7 +22,7 @@ _COMMA_TIMING = re.compile(
 _NUMBER = re.compile(r"[\s\ufeff]*(\d+)\s*")
 _VTT_BLOCK = re.compile(r"(NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|(Region):")
 _VTT_EXTRAS = {"NOTE": "comments", "STYLE": "styles", "REGION": "regions"}
-_OUR_VTT_NOTE = re.compile(f"NOTE {OUR_NOTE}")
+_OUR_VTT_NOTE = re.compile(rf"NOTE {OUR_NOTE}.*?(?: \[on cue (\d{{1,9}})\])?$")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 
 
@@ -105,12 +105,19 @@ def parse_vtt(text: str) -> Layout:
         voices = _VOICE.findall(words)
         tokens = syntax.tokenize(words, layout.syntax)
         cue = Cue(label, timing.start, timing.end, tokens, ", ".join(dict.fromkeys(voices)), comments)
-        ending, first = timing.line.ending or "\n", name or timing.line
-        # Without an empty line above it, a note would be shown as part of the cue before.
-        gap = "" if timing.above and not timing.above[-1].text else ending
-        layout.slots.append(Slot(cue, span, ending, first.start, gap, ("NOTE ", ending * 2)))
+        layout.slots.append(_vtt_slot(cue, span, timing, name or timing.line, layout.slots))
         comments = _read_blocks(text, rest, layout)
     return layout
+
+
+def _vtt_slot(cue: Cue, words: Span, timing: _Timing, first: Line, earlier: Sequence[Slot]) -> Slot:
+    """A note needs an empty line above it. Where a cue has none, its notes go higher up and name it."""
+    ending = timing.line.ending or "\n"
+    has_room = bool(timing.above) and not timing.above[-1].text
+    if has_room or not earlier:
+        return Slot(cue, words, ending, first.start, "" if has_room else ending, ("NOTE ", ending * 2))
+    around_note = ("NOTE ", f" [on cue {len(earlier) + 1}]{ending * 2}")
+    return Slot(cue, words, ending, earlier[-1].notes_at, earlier[-1].before_notes, around_note)
 
 
 def _take_identifier(above: list[Line]) -> Line | None:
@@ -143,10 +150,11 @@ def _read_blocks(text: str, paragraphs: Sequence[Sequence[Line]], layout: Layout
     for lines in paragraphs:
         block = _VTT_BLOCK.match(lines[0].text)
         keyword = (block[1] or block[2]).upper() if block else ""
-        if _OUR_VTT_NOTE.match(lines[0].text) and len(lines) == 1:
+        if (ours := _OUR_VTT_NOTE.match(lines[0].text)) and len(lines) == 1:
             end, ending = lines[0].after, lines[0].ending
             end += len(ending) if text.startswith(ending, end) else 0
-            layout.our_notes.setdefault(len(layout.slots), []).append((lines[0].start, end))
+            position = int(ours[1]) - 1 if ours[1] else len(layout.slots)
+            layout.our_notes.setdefault(position, []).append((lines[0].start, end))
         elif keyword in _VTT_EXTRAS:
             layout.extras.append(_VTT_EXTRAS[keyword])
             said = " ".join(line.text.removeprefix("NOTE").strip() for line in lines).strip()

@@ -66,7 +66,7 @@ class Layout:
     syntax: Syntax
     slots: list[Slot] = field(default_factory=list)
     our_notes: dict[int, list[Span]] = field(default_factory=dict)
-    """By the position of the cue that follows them."""
+    """By the position of the cue that they are about."""
     extras: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     has_comments: bool = True
