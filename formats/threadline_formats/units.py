@@ -29,6 +29,14 @@ class Unit(NamedTuple):
     """The neighbouring source segments as plain text, where the memory records them."""
 
 
+def is_blank(text: Content) -> bool:
+    """A unit with a blank side is no translation. Codes alone do not make one."""
+    for part in text:  # noqa: SIM110  (`any` takes four times as long, twice for each unit)
+        if isinstance(part, str) and not part.isspace():
+            return False
+    return True
+
+
 @dataclass
 class Tally:
     """What a reader has met so far, besides the units that it gave."""
@@ -66,6 +74,10 @@ def implied_source(declared: str | None, languages: Iterable[str], target_langua
     if declared and any(fit(code, declared) is Fit.SAME for code in others):
         return declared
     return others[0] if others and all(fit(code, others[0]) for code in others) else None
+
+
+def listed(languages: Iterable[str]) -> str:
+    return ", ".join(sorted({code.lower(): code for code in languages}.values(), key=str.lower))
 
 
 def pair_off(

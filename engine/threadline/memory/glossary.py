@@ -17,7 +17,7 @@ class Glossary:
     """Safe to use from several threads."""
 
     def __init__(self, terms: Iterable[Term], source_language: str | None, target_language: str) -> None:
-        """Of two terms with the same source, the earlier is preferred. One with no source bans its words anywhere."""
+        """Of two terms with one source the earlier wins. A term with no source forbids words anywhere."""
         self.source_language, self.target_language = source_language, target_language
         self.warnings: list[str] = []
         merged: dict[str, Term] = {}

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.units import listed
 
 
 def files_at(path: Path, suffixes: Collection[str]) -> list[Path]:
@@ -33,7 +34,3 @@ def needs_source(path: Path, languages: Iterable[str]) -> ThreadlineError:
     return ThreadlineError(
         f"{path.name or path}: has {listed(languages)}. Name the source language with --from"
     )
-
-
-def listed(languages: Iterable[str]) -> str:
-    return ", ".join(sorted({code.lower(): code for code in languages}.values(), key=str.lower))

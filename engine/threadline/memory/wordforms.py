@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 
 import regex
+from rapidfuzz.distance import Prefix
 
 from threadline_formats.languages import parse
 
@@ -97,7 +97,7 @@ def _is_form(word: str, found: str) -> bool:
             len(word) == 3 and found.endswith(word)
         )
     root = word[: max(3, len(word) - (1 if len(word) < 6 else 2 if len(word) < 9 else 3))]
-    shared = len(os.path.commonprefix([word, found]))
+    shared = Prefix.similarity(word, found)
     return (root in found if len(root) > 3 else found.startswith(root) or word in found) or (
         shared >= 3 and shared >= len(word) - 2 and len(found) <= len(word) + 3
     )

@@ -27,6 +27,15 @@ def read_segs(source: Element, target: Element | None, has_text_tags: bool) -> C
     return to_codes(list(_parts(source, has_text_tags)), target_parts)
 
 
+def read_pair(source: Element, target: Element, has_text_tags: bool) -> tuple[Content, Content]:
+    """As `read_segs`, and several times faster for text without codes, which most of a memory is."""
+    if not (len(source) or len(target)):
+        one, other = source.text, target.text
+        if one and other and not _may_hold_codes(one + other, has_text_tags):
+            return (one,), (other,)
+    return read_segs(source, target, has_text_tags)[:2]
+
+
 def fill_seg(seg: Element, text: Content, tags: Mapping[Code, Tag]) -> None:
     seg.text, seg[:] = None, []
     parent = seg
@@ -41,6 +50,11 @@ def fill_seg(seg: Element, text: Content, tags: Mapping[Code, Tag]) -> None:
             parent = etree.SubElement(parent, tag.element.tag, dict(tag.element.items()))
         else:
             parent = next(parent.iterancestors())
+
+
+def _may_hold_codes(text: str, has_text_tags: bool) -> bool:
+    """Errs towards yes. These tests take a fraction of the time of a pattern."""
+    return "%" in text or "{" in text or (has_text_tags and "<" in text) or not text.isprintable()
 
 
 def _append_text(parent: Element, text: str) -> None:
@@ -65,7 +79,7 @@ def _parts(parent: Element, has_text_tags: bool) -> Iterator[str | Tag]:
 
 
 def _text_parts(text: str | None, has_text_tags: bool) -> Iterator[str | Tag]:
-    for n, piece in enumerate(_TEXT_TAG.split(text) if text and has_text_tags else [text]):
+    for n, piece in enumerate(_TEXT_TAG.split(text) if text and has_text_tags else [text or ""]):
         if n % 2 == 0:
             yield from text_tags(piece)
         else:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lxml import etree
+
 from threadline_formats.xmlfile import Element
 
 # As a variant's or unit's `changeid` (or `creationid`, when it has none). Both come from Trados.
@@ -27,6 +29,7 @@ _BEFORE = ("prev", "x-context-pre", "context_prev", "x-contextcontent")
 _AFTER = ("next", "x-context-post", "context_next")
 # memoQ keeps a neighbour as an escaped `seg`; Trados adds the neighbour's translation after a bar.
 _NOT_TEXT = re.compile(r"<(bpt|ept|ph|it|ut)\b[^>]*(?<!/)>.*?</\1>|</?\w[^<>]*>| \| .*", re.S)
+_HAS_MARKS = etree.XPath("*/@* or */*/@*[2] or */*[3] or */*/*[2]")
 
 
 class Marks(NamedTuple):
@@ -36,22 +39,27 @@ class Marks(NamedTuple):
     after: str = ""
 
 
+def has_marks(run: Element) -> bool:
+    """False where `read_marks` would find nothing in any unit, as in most corpora."""
+    return bool(_HAS_MARKS(run))
+
+
 def read_marks(unit: Element, source: Element, target: Element) -> Marks:
     properties = {
         (prop.get("type") or "").lower(): (prop.text or "").strip()
         for holder in (unit, target)
         for prop in holder.iterchildren("{*}prop")
     }
-    is_automatic = is_unreviewed(unit, target) or _is_automatic(source) or _says_unreviewed(properties)
+    is_automatic = _is_automatic(target, unit) or _is_automatic(source) or _says_unreviewed(properties)
     changed = _latest("date", (target, unit))
     if not properties:
         return Marks(not is_automatic, changed)
     return Marks(not is_automatic, changed, _neighbour(properties, _BEFORE), _neighbour(properties, _AFTER))
 
 
-def is_unreviewed(unit: Element, variant: Element) -> bool:
-    """Whether a machine or an aligner was the last to change the variant."""
-    return _is_automatic(variant, unit)
+def is_machine_draft(unit: Element, variant: Element) -> bool:
+    """An aligned variant is not: a person wrote it."""
+    return _latest("id", (variant, unit)).upper() == MACHINE_AUTHOR
 
 
 def is_automatic_author(author: str) -> bool:

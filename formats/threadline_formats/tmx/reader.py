@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from lxml import etree
 
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import plain
-from threadline_formats.tmx.inline import read_segs
-from threadline_formats.tmx.marks import read_marks
+from threadline_formats.tmx.inline import read_pair
+from threadline_formats.tmx.marks import has_marks, read_marks
 from threadline_formats.tmx.stream import TmxStream, unit_spans
 from threadline_formats.tmx.variants import choose, language_of, seg_of
-from threadline_formats.units import Tally, Unit
+from threadline_formats.units import Tally, Unit, is_blank
 from threadline_formats.xmlfile import Element
 
 
@@ -22,8 +22,7 @@ def read_units(path: Path, source_language: str, target_language: str, tally: Ta
     with path.open("rb") as file:
         stream = TmxStream(file, path.name)
         for run in _sound_runs(stream, tally):
-            for unit in run.iterchildren("{*}tu"):
-                yield from _units(unit, source_language, target_language, stream.has_text_tags, tally)
+            yield from _units(run, source_language, target_language, stream.has_text_tags, tally)
 
 
 def read_languages(path: Path, is_thorough: bool) -> tuple[str | None, Counter[str]]:
@@ -54,21 +53,29 @@ def _sound_runs(stream: TmxStream, tally: Tally) -> Iterator[Element]:
 
 
 def _units(
-    unit: Element, source_language: str, target_language: str, has_text_tags: bool, tally: Tally
+    run: Element, source_language: str, target_language: str, has_text_tags: bool, tally: Tally
 ) -> Iterator[Unit]:
-    variants = list(unit.iterchildren("{*}tuv"))
-    languages = tuple(map(language_of, variants))
-    tally.languages.update(filter(None, languages))
-    choice = choose(languages, source_language, target_language)
-    if choice.source is None:
-        return
-    source = variants[choice.source]
-    for position in choice.targets:
-        source_seg, target_seg = seg_of(source), seg_of(variants[position])
-        if source_seg is None or target_seg is None:
-            tally.broken += 1
+    """This loop runs for each of a million units, so what it can ask once about the run, it does."""
+    is_marked = has_marks(run)
+    met: list[str] = []
+    for unit, group in groupby(run.iter("{*}tuv"), Element.getparent):
+        variants = list(group)
+        languages = tuple(map(language_of, variants))
+        met += languages
+        source, targets, is_other_region = choose(languages, source_language, target_language)
+        if source is None or unit is None:
             continue
-        coded = read_segs(source_seg, target_seg, has_text_tags)
-        if plain(coded.source).strip() and plain(coded.target).strip():
-            is_reviewed, *rest = read_marks(unit, source, variants[position])
-            yield Unit(coded.source, coded.target, is_reviewed, choice.is_other_region, *rest)
+        for target in targets:
+            source_seg, target_seg = seg_of(variants[source]), seg_of(variants[target])
+            if source_seg is None or target_seg is None:
+                tally.broken += 1
+                continue
+            text, translation = read_pair(source_seg, target_seg, has_text_tags)
+            if is_blank(text) or is_blank(translation):
+                continue
+            if is_marked:
+                is_reviewed, *rest = read_marks(unit, variants[source], variants[target])
+                yield Unit(text, translation, is_reviewed, is_other_region, *rest)
+            else:
+                yield Unit(text, translation, True, is_other_region)
+    tally.languages.update(filter(None, met))

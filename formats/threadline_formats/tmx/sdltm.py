@@ -12,11 +12,11 @@ from pathlib import Path
 from lxml import etree
 
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Role, plain
+from threadline_formats.segment import Role
 from threadline_formats.tmx.marks import is_automatic_author
 from threadline_formats.tmx.tags import Tag, text_tags, to_codes
 from threadline_formats.tmx.variants import choose
-from threadline_formats.units import Tally, Unit
+from threadline_formats.units import Tally, Unit, is_blank
 from threadline_formats.xmlfile import local_name
 
 _ROLES = {"Start": Role.OPEN, "End": Role.CLOSE}
@@ -42,7 +42,7 @@ def read_units(path: Path, source_language: str, target_language: str, tally: Ta
                     tally.broken += 1
                     continue
                 source, target, _ = to_codes(*sides)
-                if plain(source).strip() and plain(target).strip():
+                if not (is_blank(source) or is_blank(target)):
                     changed = re.sub("[-:]", "", str(date)[:19]).replace(" ", "T") + "Z"
                     is_reviewed = not is_automatic_author(str(author))
                     yield Unit(source, target, is_reviewed, choice.is_other_region, changed)

@@ -20,9 +20,10 @@ from threadline_formats.xmlfile import Element, XmlFile, local_name
 MAX_UNIT_CHARACTERS = 16 * 2**20
 _BLOCK_BYTES = 2**17
 
-_NO_MARKUP = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)"
-_UNIT_TAG = re.compile(rf"{_NO_MARKUP}|<(?P<slash>/?)(?:[\w.-]+:)?tu(?:\s[^<>]*|/)?>", re.S)
-_BODY_TAG = re.compile(rf"{_NO_MARKUP}|<(?P<name>(?:[\w.-]+:)?body)(?:\s[^<>]*|/)?>", re.S)
+_NO_MARKUP = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)"
+_ATTRIBUTES = r"""(?:\s(?:[^<>"']|"[^<"]*"|'[^<']*')*+|/)?"""
+_UNIT_TAG = re.compile(rf"{_NO_MARKUP}|<(?P<slash>/?)(?:[\w.-]+:)?tu{_ATTRIBUTES}>", re.S)
+_BODY_TAG = re.compile(rf"{_NO_MARKUP}|<(?P<name>(?:[\w.-]+:)?body){_ATTRIBUTES}>", re.S)
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.-]+)""")
 _STARTS = {
     codecs.BOM_UTF8: "utf-8",
@@ -62,7 +63,6 @@ class TmxStream:
         root = self._parse_frame(f"{self.head}{ending}</{root_tag[1]}>")
         header = root.find("{*}header")
         self.header = {} if header is None else dict(header.items())
-        self.version = root.get("version", "1.4")
         self.has_text_tags = "omegat" in self.header.get("creationtool", "").lower()
         self._unit_end = f"</{prefix}tu>"
         wrapper = etree.Element("run", nsmap=root[-1].nsmap)
@@ -78,7 +78,7 @@ class TmxStream:
         while True:
             has_more = self._read_more()
             found = self.tail.rfind(self._unit_end)
-            if has_more and found >= 0 and "<!" not in self.tail:
+            if has_more and found >= 0 and "<!" not in self.tail and "<?" not in self.tail:
                 cut = found + len(self._unit_end)
             else:
                 cut = max((end for _, end in unit_spans(self.tail)), default=0)
@@ -128,7 +128,10 @@ def unit_spans(text: str) -> Iterator[tuple[int, int]]:
         if tag["slash"] == "":
             if start is not None:
                 yield start, tag.start()
-            start = None if tag[0].endswith("/>") else tag.start()
+            start = tag.start()
+            if tag[0].endswith("/>"):
+                yield tag.span()
+                start = None
         elif tag["slash"] and start is not None:
             yield start, tag.end()
             start = None

@@ -25,6 +25,8 @@ def language_of(variant: Element) -> str:
 
 
 def seg_of(variant: Element) -> Element | None:
+    if len(variant) and (last := variant[-1]).tag == "seg":
+        return last
     return next(variant.iterchildren("{*}seg"), None)
 
 

@@ -1,0 +1,182 @@
+"""A glossary as a table: a concept in each row."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from io import StringIO
+
+from threadline_formats.errors import FormatError
+from threadline_formats.glossary.grids import HEADER_WITHIN_ROWS, Grid
+from threadline_formats.glossary.headers import Column, Holds, read_header
+from threadline_formats.glossary.termbase import (
+    ANY_SOURCE,
+    ANY_TARGET,
+    KEEP,
+    NO,
+    YES,
+    Concept,
+    Termbase,
+    Usage,
+    Wording,
+    tidy,
+    usage_of,
+)
+from threadline_formats.terms import Term
+
+_Columns = Mapping[int, Column]
+
+_UNHEADED = (Column(Holds.TERM, ANY_SOURCE), Column(Holds.TERM, ANY_TARGET), Column(Holds.NOTE))
+_BETWEEN_WORDINGS = re.compile(r"\||;\s")
+_BETWEEN_LISTED = re.compile(r"[|;\n]|,\s")
+_ROW_NUMBER = re.compile(r"[A-Za-z]{0,4}[-#]?\d+\.?")
+_FORMULA = tuple("=+-@＝＋－＠")
+
+
+def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termbase:
+    """Where any sheet has a header, those without one are taken to be no part of the glossary."""
+    tables = [table for grid in grids if (table := _headed(grid))]
+    warnings = []
+    if not tables:
+        tables = [table for grid in grids if (table := _unheaded(grid))][:1]
+        warnings = [f"{name}: no header names the languages, so the columns are read as source, target, note"]
+    if not tables:
+        raise FormatError(
+            f"{name}: no terms found. A glossary has a column for each language, headed as in en,de;"
+            ' a list of names has the heading "Do not translate"'
+        )
+    concepts = [_concept(row, columns) for columns, rows in tables for row in rows]
+    first = next((column.language for column in tables[0][0].values() if column.holds is Holds.TERM), None)
+    return Termbase(concepts, first, warnings if expects_header else [])
+
+
+def _headed(grid: Grid) -> tuple[_Columns, Grid] | None:
+    for position, row in enumerate(grid[:HEADER_WITHIN_ROWS]):
+        below = [other for other in grid[position + 1 :] if other != row]
+        # "ID" and "No" are language codes too.
+        columns = read_header(
+            [
+                "" if cell.lower() in ("id", "no") and _is_numbering(below, n) else cell
+                for n, cell in enumerate(row)
+            ]
+        )
+        if columns and all(_is_title(above, row) for above in grid[:position]):
+            return columns, below
+    return None
+
+
+def _is_title(row: list[str], header: list[str]) -> bool:
+    """Tells a title or an export date from the terms above a row that only looks like a header."""
+    cells = [*filter(None, row)]
+    is_smaller = len(cells) < max(2, sum(map(bool, header)))
+    return (
+        is_smaller
+        or cells[0].startswith("#")
+        or cells[0].endswith(":")
+        or bool(re.search(r"\d", "".join(cells)))
+        or _has_long_names(header)
+    )
+
+
+def _has_long_names(header: list[str]) -> bool:
+    """Two short words, such as "it" and "es", may well be a term and its translation."""
+    return sum(len(cell) > 3 for cell in header) > 1
+
+
+def _unheaded(grid: Grid) -> tuple[_Columns, Grid] | None:
+    rows = [row for row in grid if sum(map(bool, row)) > 1 and not row[0].startswith("# ")]
+    if not rows:
+        return None
+    used = (n for n in range(max(map(len, rows))) if any(any(row[n : n + 1]) for row in rows))
+    return dict(zip((n for n in used if not _is_numbering(rows, n)), _UNHEADED, strict=False)), rows
+
+
+def _is_numbering(rows: Grid, position: int) -> bool:
+    cells = [row[position] for row in rows if any(row[position : position + 1])]
+    return sum(bool(_ROW_NUMBER.fullmatch(cell)) or len(cell) == 36 for cell in cells) >= 0.8 * len(cells)
+
+
+def _concept(row: list[str], columns: _Columns) -> Concept:
+    cells = [(column, row[n]) for n, column in columns.items() if n < len(row) and row[n]]
+    wordings = []
+    for column, cell in cells:
+        about = [(other.holds, text) for other, text in cells if other.language in ("", column.language)]
+        note = next((_unguarded(text) for holds, text in about if holds is Holds.NOTE), "")
+        if column.holds is Holds.TERM:
+            usage = usage_of(status for holds, text in about for status in _statuses(holds, text))
+            texts = [] if _is_remark(cell) else _split(cell, _BETWEEN_WORDINGS)
+            wordings += [Wording(column.language, text, usage, note) for text in texts]
+        elif column.holds is Holds.FORBIDDEN and cell.lower() not in YES | NO:
+            language = column.language if column.language else _target_of(columns)
+            wordings += [
+                Wording(language, text, Usage.FORBIDDEN, note) for text in _split(cell, _BETWEEN_LISTED)
+            ]
+        elif column.holds is Holds.KEEP and not any(other.holds is Holds.TERM for other, _ in cells):
+            wordings.append(Wording(ANY_SOURCE, tidy(_unguarded(cell)), Usage.KEEP, note))
+    if any(column.holds is Holds.TERM and _is_remark(cell) for column, cell in cells):
+        return [one if one.usage is Usage.FORBIDDEN else one._replace(usage=Usage.KEEP) for one in wordings]
+    return wordings
+
+
+def _is_remark(cell: str) -> bool:
+    """People write "DNT" or "(do not translate)" in place of a translation."""
+    return cell.strip("[]()<>.! ").lower() in ("dnt", "do not translate")
+
+
+def _statuses(holds: Holds, cell: str) -> Iterator[str]:
+    said = cell.lower()
+    if holds is Holds.STATUS or (holds is Holds.NOTE and _is_remark(cell)):
+        yield cell
+    elif holds is Holds.FORBIDDEN and said in YES:
+        yield "forbidden"
+    elif (holds is Holds.KEEP and (said in YES or KEEP.search(said))) or (
+        holds is Holds.TRANSLATABLE and said in NO
+    ):
+        yield "do not translate"
+
+
+def _target_of(columns: _Columns) -> str:
+    """A list of forbidden wordings that names no language is in that of the last column of terms."""
+    return [ANY_TARGET, *(column.language for column in columns.values() if column.holds is Holds.TERM)][-1]
+
+
+def _split(cell: str, between: re.Pattern[str]) -> list[str]:
+    texts = between.split(cell) if _unguarded(cell) == cell else [_unguarded(cell)]
+    return [*filter(None, map(tidy, texts))]
+
+
+def _needs_guard(text: str) -> bool:
+    """Whether a spreadsheet would run it as a formula, or this reader would take it for more than text."""
+    text = text.lstrip("'").strip()
+    is_mark = text.lower() in YES | NO or _is_remark(text)
+    return text.startswith(_FORMULA) or is_mark or bool(_BETWEEN_LISTED.search(text))
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell
+
+
+def _guarded(text: str, between: re.Pattern[str] | None = None, marks: Sequence[str] = ()) -> str:
+    """A leading apostrophe is how spreadsheets say "text"; it is added only where it is needed."""
+    is_misread = _is_remark(text) or text.lower() in marks or bool(between and between.search(text))
+    return (
+        f"'{text}" if text.lstrip().startswith(_FORMULA) or is_misread or _unguarded(text) != text else text
+    )
+
+
+def spell_csv(terms: Sequence[Term], source_language: str | None, target_language: str) -> bytes:
+    """With a byte-order mark, without which Excel misreads UTF-8."""
+    targets = max([1, *(len(term.targets) for term in terms)])
+    forbidden = max([1, *(len(term.forbidden) for term in terms)])
+    text = StringIO(newline="")
+    writer = csv.writer(text)
+    writer.writerow(
+        [source_language or "Source", *[target_language] * targets, *["Forbidden"] * forbidden, "Note"]
+    )
+    for term in terms:
+        wordings = [_guarded(wording, _BETWEEN_WORDINGS) for wording in (term.source, *term.targets)]
+        banned = [_guarded(wording, _BETWEEN_LISTED, [*YES, *NO]) for wording in term.forbidden]
+        padding = [""] * (targets - len(term.targets)), [""] * (forbidden - len(banned))
+        writer.writerow([*wordings, *padding[0], *banned, *padding[1], _guarded(term.note)])
+    return text.getvalue().encode("utf-8-sig")
