@@ -1,0 +1,34 @@
+"""A document whose right translation is known."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from threadline.quality.metrics import ZeroPronoun
+from threadline_formats.segment import Content, Segment
+from threadline_formats.terms import Term
+
+
+@dataclass(frozen=True)
+class Pair:
+    segment: Segment
+    """Open, and with nothing that gives the reference away."""
+    reference: Content
+    zero_pronouns: tuple[ZeroPronoun, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    pairs: tuple[Pair, ...]
+    terms: tuple[Term, ...] = ()
+    """Its own glossary."""
+
+    def swapped(self) -> Sample:
+        """For the opposite direction. Pronoun labels and length limits describe one side, so they go."""
+        pairs = tuple(
+            Pair(replace(pair.segment, source=pair.reference, max_length=None), pair.segment.source)
+            for pair in self.pairs
+        )
+        terms = tuple(Term(target, (term.source,)) for term in self.terms for target in term.targets)
+        return Sample(self.name, pairs, terms)
