@@ -1,0 +1,141 @@
+"""Threadline's notes, as Word comments."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from lxml import etree
+
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
+from threadline_formats.docx.markup import attribute, beside, child, make, remove, short
+from threadline_formats.docx.package import Package
+from threadline_formats.xmlfile import XML_SPACE, Element, legal_text
+
+_INITIALS = {NOTE_AUTHOR: "TL", FLAG_AUTHOR: "TL!"}
+_MARKS = ("{*}commentRangeStart", "{*}commentRangeEnd", "{*}commentReference")
+_OUR_PART = "This part was added by Threadline"
+# Parts in which Word keeps more about each comment, once it has saved the file.
+_SIDE_PARTS = ("commentsExtended", "commentsIds", "commentsExtensible")
+_PLAIN_CONTROLS = frozenset(
+    {"text", "dataBinding", "date", "dropDownList", "comboBox", "picture", "checkbox"}
+)
+
+
+class Note(NamedTuple):
+    paragraph: Element
+    author: str
+    text: str
+
+
+def our_comments(package: Package) -> dict[str, Element]:
+    """By id."""
+    return {
+        attribute(comment, "id"): comment
+        for part in package.related(package.main, "comments")
+        for comment in package.root(part).iterchildren("{*}comment")
+        if attribute(comment, "author") in _INITIALS
+    }
+
+
+def comments_in(paragraph: Element) -> set[str]:
+    return {attribute(mark, "id") for mark in paragraph.iter("{*}commentReference")}
+
+
+def open_paragraph(body: Element, wanted: Element | None) -> Element | None:
+    """`wanted`, or the nearest paragraph that can take a comment; the first one if none is wanted."""
+    if wanted is not None and _takes_comments(wanted):
+        return wanted
+    start = body if wanted is None else list(wanted.iterancestors("{*}sdt"))[-1]
+    for axis in ("descendant", "following", "preceding"):
+        for paragraph in start.xpath(f"({axis}::*[local-name()='p'])[position() < 200]"):
+            if _takes_comments(paragraph):
+                found: Element = paragraph
+                return found
+    return None
+
+
+def _takes_comments(paragraph: Element) -> bool:
+    """Word allows none in a text box, or in a content control for plain text."""
+    return not any(
+        short(outer.tag) == "p" or any(short(e.tag) in _PLAIN_CONTROLS for e in outer.iterfind("{*}sdtPr/*"))
+        for outer in paragraph.iterancestors("{*}sdt", "{*}p")
+    )
+
+
+def add_comments(package: Package, notes: Sequence[Note]) -> None:
+    if not notes:
+        return
+    body = package.edit(package.main)
+    empty = f'<w:comments xmlns:w="{etree.QName(body).namespace}"><!--{_OUR_PART}--></w:comments>'
+    root = package.edit(
+        next(iter(package.related(package.main, "comments")), "") or package.add("comments", empty)
+    )
+    taken = (attribute(element, "id") for element in (*root.iterchildren("*"), *body.iter(*_MARKS)))
+    first = max((int(n) for n in taken if n.isdecimal() and len(n) < 10), default=-1) + 1
+    for number, (paragraph, author, text) in enumerate(notes, first):
+        root.append(
+            comment := make(root, "comment", id=str(number), author=author, initials=_INITIALS[author])
+        )
+        line = etree.SubElement(comment, beside(root.tag, "p"))
+        line.extend([_run(make(root, "annotationRef")), _run(words := make(root, "t"))])
+        words.text = legal_text(text)
+        words.set(XML_SPACE, "preserve")
+        _anchor(paragraph, str(number))
+
+
+def _run(inner: Element) -> Element:
+    run = make(inner, "r")
+    run.append(inner)
+    return run
+
+
+def _anchor(paragraph: Element, number: str) -> None:
+    start = make(paragraph, "commentRangeStart", id=number)
+    paragraph.insert(int(child(paragraph, "pPr") is not None), start)
+    # After a final page break, the reference would start a line on the next page.
+    last = next(e for e in reversed(paragraph) if child(e, "br") is None or child(e, "t") is not None)
+    last.addnext(end := make(paragraph, "commentRangeEnd", id=number))
+    end.addnext(_run(make(paragraph, "commentReference", id=number)))
+
+
+def remove_comments(package: Package, ids: Collection[str]) -> None:
+    """Replies to them stay, as comments of their own."""
+    if not ids:
+        return
+    for story in (package.main, *package.related(package.main, "footnotes", "endnotes")):
+        for mark in [mark for mark in package.root(story).iter(*_MARKS) if attribute(mark, "id") in ids]:
+            package.edit(story)
+            run = mark.getparent()
+            remove(mark)
+            if run is not None and short(run.tag) == "r" and all(short(e.tag) == "rPr" for e in run):
+                remove(run)
+    comments = [comment for number, comment in our_comments(package).items() if number in ids]
+    _forget(package, {_keys(p).get("paraId", "") for comment in comments for p in comment.iter("{*}p")})
+    for comment in comments:
+        remove(comment)
+    for part in package.related(package.main, "comments"):
+        package.edit(part)
+
+
+def drop_empty_part(package: Package) -> None:
+    for part in package.related(package.main, "comments"):
+        if [element.text for element in package.root(part)] == [_OUR_PART]:
+            package.drop("comments", part)
+
+
+def _forget(package: Package, gone: set[str]) -> None:
+    gone.discard("")
+    for part in (part for kind in _SIDE_PARTS for part in package.related(package.main, kind)):
+        for entry in list(package.edit(part).iterchildren("*")):
+            keys = _keys(entry)
+            own = {keys[name] for name in ("paraId", "durableId") if name in keys}
+            if own & gone:
+                gone |= own
+                remove(entry)
+            elif keys.get("paraIdParent") in gone:
+                del entry.attrib[beside(entry.tag, "paraIdParent")]
+
+
+def _keys(element: Element) -> dict[str, str]:
+    return {short(key): value for key, value in element.items()}

@@ -1,0 +1,122 @@
+"""A Word file as a `Document`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
+from threadline_formats.docx import comments, controls, language
+from threadline_formats.docx.echoes import find_echoes
+from threadline_formats.docx.package import Package
+from threadline_formats.docx.places import Place, find_places
+from threadline_formats.docx.styles import Styles
+from threadline_formats.docx.writing import Writer, renumber_format_changes
+from threadline_formats.segment import Content, Kind, Segment, Translation, plain
+from threadline_formats.xmlfile import legal_text
+
+
+class WordDocument:
+    # Word's language marks come from the template or the keyboard, and often do not fit the text.
+    source_language = None
+    target_language = None
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._package = package = Package(path)
+        self._styles = Styles(next(map(package.root, package.related(package.main, "styles")), None))
+        self._ours = set(comments.our_comments(package))
+        self._unwanted: set[str] = set()
+        self._places = find_places(package, self._styles, options, self._ours)
+        self._echoes = find_echoes(self._places)
+        left = {echo.place: echo.own_source for echo in self._echoes}
+        self._sent = [place for place in self._places if left.get(place, place.source)]
+        self.segments = [_segment(place, left.get(place, place.source)) for place in self._sent]
+        self.warnings: list[str] = []
+        if any(link.kind == "aFChunk" for link in package.links(package.main).values()):
+            self.warnings.append(
+                "Text imported from another file is not translated. Save the document in Word to merge it in"
+            )
+        if any(link.kind == "origin" for link in package.links("").values()):
+            self.warnings.append("The digital signature will not be valid for the translation")
+
+    def memories(self, folder: Path) -> Sequence[Path]:
+        return ()
+
+    def remove_notes(self) -> int:
+        self._unwanted |= self._ours
+        return len(self._ours)
+
+    def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
+        written = {self._sent[position]: translations[position] for position in sorted(translations)}
+        targets = {place: translation.target for place, translation in written.items()}
+        for echo in self._echoes:
+            if target := echo.target(targets.get(echo.leader), targets.get(echo.place)):
+                targets[echo.place] = target
+        if targets:
+            self._write_text(targets, language)
+        self._write_notes(written)
+        self._package.write(output)
+
+    def _write_text(self, targets: Mapping[Place, Content], code: str | None) -> None:
+        target = language.target_of(code) if code else None
+        roots = [self._package.edit(part) for part in dict.fromkeys(place.part for place in targets)]
+        filled, writer = controls.filled_controls(roots), Writer(target)
+        for place, text in targets.items():
+            if place.coded:
+                writer.fill(place.element, place.coded.nodes(text))
+            elif place.key:
+                place.element.set(place.key, legal_text(plain(text)))
+            else:
+                place.element.text = legal_text(plain(text))
+        for root in roots:
+            renumber_format_changes(root)
+        if unbound := controls.store_translations(self._package, filled):
+            self.warnings.append(
+                f"Content controls cut loose from their data, so that Word keeps the translation: {unbound}"
+            )
+        if target:
+            self._write_language(targets, target)
+
+    def _write_language(self, written: Mapping[Place, Content], target: language.Target) -> None:
+        package, leftwards = self._package, target.is_right_to_left
+        sources = {place: plain(place.source) for place in self._places if place.coded}
+        for place, source in sources.items():
+            if place in written and (leftwards or language.reads_right_to_left(source)):
+                language.turn_paragraph(place.element, self._styles, leftwards)
+        if language.reads_right_to_left("".join(sources.values())) != leftwards:
+            worded = {place.element for place in sources}
+            stories = package.related(package.main, "header", "footer", "footnotes", "endnotes")
+            for part in (package.main, *stories):
+                language.turn_layout(package.edit(part), self._styles, leftwards, worded)
+        if language.needs_shared_settings(target):
+            for part in package.related(package.main, "styles", "numbering", "settings"):
+                language.mark_shared_settings(package.edit(part), target)
+
+    def _write_notes(self, written: Mapping[Place, Translation]) -> None:
+        body, notes = self._package.root(self._package.main), []
+        for place, translation in written.items():
+            if self._ours and place.anchor is place.element:
+                self._unwanted |= self._ours & comments.comments_in(place.element)
+            lines = [(FLAG_AUTHOR, flag) for flag in translation.flags]
+            if translation.note and translation.opens_passage and place.anchor is not None:
+                lines.append((NOTE_AUTHOR, translation.note))
+            if not lines:
+                continue
+            paragraph = comments.open_paragraph(body, place.anchor)
+            if paragraph is None:
+                self.warnings += [f"{place.label}: {flag}" for flag in translation.flags]
+                continue
+            where = "" if paragraph is place.element else f"{place.label}: "
+            notes += [comments.Note(paragraph, author, where + text) for author, text in lines]
+        comments.remove_comments(self._package, self._unwanted)
+        comments.add_comments(self._package, notes)
+        comments.drop_empty_part(self._package)
+
+
+def _segment(place: Place, source: Content) -> Segment:
+    return Segment(
+        source,
+        label=place.label,
+        kind=Kind.HEADING if place.style.is_heading else Kind.TEXT,
+        starts_section=place.style.level == 0,
+    )

@@ -1,0 +1,70 @@
+"""Fields, which Word writes as a flat series of marks: begin, instruction, separate, result, end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from threadline_formats.docx.nodes import Atom, Holder, Node, Piece, is_worded, reading
+from threadline_formats.xmlfile import MAX_DEPTH, Element
+
+BEGIN, INSTRUCTION, SEPARATE, END = MARKS = "begin", "instruction", "separate", "end"
+
+# Their results are numbers, dates, names and formulas, which Word works out anew.
+_COMPUTED = frozenset({
+    "PAGE", "NUMPAGES", "SECTION", "SECTIONPAGES", "PAGEREF", "NOTEREF", "SEQ", "LISTNUM", "AUTONUM",
+    "DATE", "TIME", "CREATEDATE", "SAVEDATE", "PRINTDATE", "AUTHOR", "LASTSAVEDBY", "USERNAME",
+    "USERINITIALS", "FILENAME", "TEMPLATE", "MERGEFIELD", "CITATION", "EQ", "SYMBOL", "EMBED", "=",
+})  # fmt: skip
+
+
+def field(instruction: str, result: Sequence[Node], opening: Sequence[Piece | Node]) -> Holder | None:
+    """None if its result is not for translation."""
+    name = next(iter(instruction.upper().split()), "")
+    if name in _COMPUTED or "CSL_CITATION" in instruction or not any(map(is_worded, result)):
+        return None
+    return Holder("link" if name == "HYPERLINK" else "field", result, opening)
+
+
+def mark(kind: str, piece: Piece) -> Atom:
+    return Atom(kind, (piece,), is_silent=True, is_fixed=True)
+
+
+def gather(nodes: list[Node]) -> list[Node]:
+    """Makes one node of each whole field. The marks of one that runs on elsewhere stay, fixed in order."""
+    levels: list[list[Node]] = [[]]
+    for node in nodes:
+        kind = node.kind if isinstance(node, Atom) else ""
+        if kind == BEGIN:
+            levels.append([])
+        levels[-1].append(node)
+        if kind == END and len(levels) > 1:
+            whole = levels.pop()
+            # Fields nest without nesting their XML, so the parser's limit does not cover them.
+            levels[-1] += [_whole(whole)] if len(levels) < MAX_DEPTH // 10 else whole
+    gathered: list[Node] = []
+    for depth, level in enumerate(levels):
+        cut = _result_start(level, len(level) if depth else 0)
+        if cut:
+            gathered.append(Atom("field", level[:cut], is_silent=True, is_fixed=True))
+        gathered += level[cut:]
+    return gathered
+
+
+def _result_start(nodes: list[Node], otherwise: int) -> int:
+    ends = (n + 1 for n, node in enumerate(nodes) if isinstance(node, Atom) and node.kind == SEPARATE)
+    return next(ends, otherwise)
+
+
+def _whole(nodes: list[Node]) -> Node:
+    cut = _result_start(nodes, len(nodes))
+    opening, result = nodes[:cut], nodes[cut:-1]
+    instruction = "".join(text.text or "" for e in _elements(opening) for text in e.iter("{*}instrText"))
+    if holder := field(instruction, result, opening):
+        return holder._replace(closing=nodes[-1:])
+    is_index_mark = instruction.upper().split()[:1] in (["XE"], ["TC"], ["TA"])
+    return Atom("field", nodes, reading(result), is_silent=is_index_mark)
+
+
+def _elements(nodes: list[Node]) -> list[Element]:
+    atoms = (node for node in nodes if isinstance(node, Atom))
+    return [part.element for atom in atoms for part in atom.parts if isinstance(part, Piece)]

@@ -1,0 +1,131 @@
+"""The proofing language, script and direction of translated text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from babel.core import get_global
+
+from threadline_formats import languages
+from threadline_formats.docx.markup import (
+    attribute,
+    beside,
+    child,
+    is_drawing,
+    properties_of,
+    put,
+    remove,
+    set_attribute,
+    switch,
+)
+from threadline_formats.docx.styles import Styles
+from threadline_formats.xmlfile import Element
+
+_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U0001e900-\U0001e95f"
+_RIGHT_TO_LEFT_TEXT = re.compile(f"[{_RIGHT_TO_LEFT}]+")
+_LETTER = f"[^\\W\\d_{_RIGHT_TO_LEFT}]"
+# From a left-to-right letter to the last letter or figure before right-to-left text resumes.
+LEFT_TO_RIGHT_STRETCH = re.compile(f"({_LETTER}(?:[^{_RIGHT_TO_LEFT}()]*[^\\W_{_RIGHT_TO_LEFT}])?)")
+
+# Word keeps a language, a font, a size, bold and italic for each of three families of scripts.
+_WESTERN, _EAST_ASIAN, _COMPLEX = "val", "eastAsia", "bidi"
+_FAMILIES = {
+    **dict.fromkeys(("Hans", "Hant", "Jpan", "Kore"), _EAST_ASIAN),
+    **dict.fromkeys(("Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Deva", "Beng", "Guru"), _COMPLEX),
+    **dict.fromkeys(("Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym", "Sinh"), _COMPLEX),
+}
+_COMPLEX_TWINS = {"b": "bCs", "i": "iCs", "sz": "szCs"}
+# Where Word's name for a language is not the likeliest language and region.
+_WORD_TAGS = {"ar": "ar-SA", "no": "nb-NO", "sr": "sr-Cyrl-RS", "bs": "bs-Latn-BA", "uz": "uz-Latn-UZ"}
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    tag: str
+    """With a region, without which Word picks no dictionary."""
+    family: str
+    is_right_to_left: bool
+
+
+def target_of(code: str) -> Target:
+    language, likely = languages.parse(code), get_global("likely_subtags")
+    full = likely.get(f"{language.base}_{language.script}") or likely.get(language.base) or ""
+    region = language.region or full.rpartition("_")[2]
+    script = "" if language.base == "zh" else language.script
+    tag = _WORD_TAGS.get(language.tag) or language._replace(script=script, region=region).tag
+    is_right_to_left = languages.is_right_to_left(code)
+    family = _COMPLEX if is_right_to_left else _FAMILIES.get(language.written_in, _WESTERN)
+    return Target(tag, family, is_right_to_left)
+
+
+def reads_right_to_left(text: str) -> bool:
+    letters = 0 if text.isascii() else sum(map(len, _RIGHT_TO_LEFT_TEXT.findall(text)))
+    return letters > 0 and 2 * letters > sum(map(str.isalpha, text))
+
+
+def mark_run(run: Element, target: Target, is_right_to_left: bool) -> None:
+    properties = properties_of(run)
+    if is_drawing(run):
+        properties.set("lang", target.tag)
+        return
+    set_attribute(put(properties, "lang"), target.family, target.tag)
+    remove(child(properties, "rtl"))
+    if is_right_to_left:
+        put(properties, "rtl")
+    if target.family == _COMPLEX:
+        _copy_to_complex(properties)
+    else:
+        remove(child(properties, "cs"))
+    # The hint decides whether quotation marks and dashes take the wide East Asian shapes.
+    if target.family == _EAST_ASIAN:
+        set_attribute(put(properties, "rFonts"), "hint", _EAST_ASIAN)
+    elif (fonts := child(properties, "rFonts")) is not None:
+        fonts.attrib.pop(beside(fonts.tag, "hint"), "")
+
+
+def needs_shared_settings(target: Target) -> bool:
+    return target.family != _WESTERN
+
+
+def mark_shared_settings(root: Element, target: Target) -> None:
+    """In styles, numbering and settings: the script's theme font, and bold and sizes that apply to it."""
+    for theme in root.iter("{*}themeFontLang"):
+        set_attribute(theme, target.family, target.tag)
+    if target.family == _COMPLEX:
+        for properties in root.iter(beside(root.tag, "rPr")):
+            _copy_to_complex(properties)
+
+
+def _copy_to_complex(properties: Element) -> None:
+    for name, twin in _COMPLEX_TWINS.items():
+        if (western := child(properties, name)) is None:
+            remove(child(properties, twin))
+        else:
+            set_attribute(put(properties, twin), "val", attribute(western) or "1")
+
+
+def turn_paragraph(paragraph: Element, styles: Styles, is_right_to_left: bool) -> None:
+    """Word reads "left" as "start" in alignment, indents and tabs, so these follow by themselves."""
+    if is_drawing(paragraph):
+        properties_of(paragraph).set("rtl", str(int(is_right_to_left)))
+        return
+    remove(child(child(paragraph, "pPr"), "bidi"))
+    if is_right_to_left:
+        put(properties_of(paragraph), "bidi")
+    elif styles.of(paragraph).is_right_to_left:
+        set_attribute(put(properties_of(paragraph), "bidi"), "val", "0")
+
+
+def turn_layout(root: Element, styles: Styles, is_right_to_left: bool, worded: Collection[Element]) -> None:
+    """Tables, columns and paragraphs without words follow when the whole document changes direction."""
+    for paragraph in root.iter(beside(root.tag, "p")):
+        if paragraph not in worded:
+            turn_paragraph(paragraph, styles, is_right_to_left)
+    for owner, name in (("tblPr", "bidiVisual"), ("sectPr", "bidi")):
+        for properties in root.iter(beside(root.tag, owner)):
+            if bool(switch(properties, name)) != is_right_to_left:
+                remove(child(properties, name))
+                if is_right_to_left:
+                    put(properties, name)

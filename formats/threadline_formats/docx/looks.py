@@ -1,0 +1,80 @@
+"""Character formatting, and which differences in it a reader cannot see."""
+
+from __future__ import annotations
+
+import re
+from copy import copy
+from dataclasses import dataclass
+
+from lxml import etree
+
+from threadline_formats.docx.markup import attribute, child, short, switch
+from threadline_formats.docx.styles import Styles
+from threadline_formats.xmlfile import Element
+
+_NOISE = frozenset({
+    "lang", "noProof", "hint", "rtl", "kern", "webHidden", "snapToGrid", "id",
+    "altLang", "dirty", "err", "smtClean", "smtId",
+})  # fmt: skip
+# Properties that apply to one family of scripts are noise in a part that has none of it.
+_SCRIPT_PROPERTIES = {
+    re.compile("[\u0590-\u0eff\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]"): {
+        "bCs", "iCs", "szCs", "cs", "cstheme",
+    },
+    re.compile("[\u3000-\u9fff\uac00-\ud7af]"): {"eastAsia", "eastAsiaTheme", "ea"},
+}  # fmt: skip
+# Files made from PDF or by OCR nudge the width of nearly every letter.
+_SLIGHT = {"spacing": {str(n) for n in range(-15, 16)}, "w": {str(n) for n in range(90, 116)}}
+_SHOWN_ON_SPACES = frozenset({"u", "strike", "dstrike", "highlight", "shd", "bdr", "rStyle", "vanish"})
+_KINDS = {"b": "bold", "i": "italic", "u": "underline", "hlinkClick": "link"}
+
+Trait = tuple[str, object]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Look:
+    properties: Element | None
+    traits: frozenset[Trait]
+    """Equal for runs that look the same."""
+    traits_of_spaces: frozenset[Trait]
+    is_hidden: bool | None
+    """None where the paragraph's style decides."""
+
+    def kind_against(self, base: Look) -> str:
+        added = dict(self.traits - base.traits)
+        if position := re.search("superscript|subscript", str(added.get("vertAlign"))):
+            return position[0]
+        on = {name for name, value in added.items() if not re.search("'(0|false|none)'", repr(value))}
+        return next((kind for name, kind in _KINDS.items() if name in on), "format")
+
+
+class Looks:
+    """The looks of one part. A long document has few, so each is worked out once."""
+
+    def __init__(self, root: Element, styles: Styles) -> None:
+        text = etree.tostring(root, method="text", encoding="unicode")
+        absent = (names for script, names in _SCRIPT_PROPERTIES.items() if not script.search(text))
+        self._noise = _NOISE.union(*absent)
+        self._styles = styles
+        self._known: dict[object, Look] = {}
+        self.plain = Look(None, frozenset(), frozenset(), None)
+
+    def of(self, properties: Element) -> Look:
+        spelling = tuple([(element.tag, *element.items()) for element in properties.iter()])
+        look = self._known.get(spelling)
+        if look is None:
+            traits, hidden = self._traits(properties), switch(properties, "vanish")
+            if hidden is None and self._styles.named(attribute(child(properties, "rStyle"))).is_hidden:
+                hidden = True
+            on_spaces = frozenset(trait for trait in traits if trait[0] in _SHOWN_ON_SPACES)
+            look = self._known[spelling] = Look(copy(properties), traits, on_spaces, hidden)
+        return look
+
+    def _traits(self, element: Element) -> frozenset[Trait]:
+        found: set[Trait] = {(short(key), value) for key, value in element.items()}
+        for inner in element.iterchildren("*"):
+            name, traits = short(inner.tag), self._traits(inner)
+            if (traits or name != "rFonts") and attribute(inner) not in _SLIGHT.get(name, ()):
+                is_switched_on = name in ("b", "i") and switch(element, name)
+                found.add((name, frozenset() if is_switched_on else traits))
+        return frozenset(trait for trait in found if trait[0] not in self._noise)

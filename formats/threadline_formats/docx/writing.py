@@ -1,0 +1,113 @@
+"""From nodes back to the XML of a paragraph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+
+from threadline_formats.docx.language import LEFT_TO_RIGHT_STRETCH, Target, mark_run
+from threadline_formats.docx.looks import Look
+from threadline_formats.docx.markup import attribute, beside, is_drawing, make, remove, set_attribute, short
+from threadline_formats.docx.nodes import Atom, Node, Piece, Text
+from threadline_formats.docx.scanning import NO_BREAK_HYPHEN
+from threadline_formats.xmlfile import XML_SPACE, Element, legal_text
+
+_RANGES = ("bookmark", "commentRange", "perm", "moveFromRange", "moveToRange")
+
+
+class Writer:
+    def __init__(self, target: Target | None) -> None:
+        self._target = target
+        self._blank_runs: dict[tuple[Look, object, bool], Element] = {}
+        self._has_hyphen_elements = False
+
+    def fill(self, paragraph: Element, nodes: Sequence[Node]) -> None:
+        hyphens = paragraph.iter(beside(paragraph.tag, "noBreakHyphen"))
+        self._has_hyphen_elements = next(hyphens, None) is not None
+        for element in list(paragraph):
+            if short(element.tag) != "pPr":
+                paragraph.remove(element)
+        self._append(paragraph, nodes)
+        if not all(isinstance(node, Text) for node in nodes):
+            _put_starts_first(paragraph)
+
+    def _append(self, parent: Element, nodes: Sequence[Piece | Node]) -> None:
+        for node in nodes:
+            if isinstance(node, Text):
+                self._append_text(parent, node)
+            elif isinstance(node, Piece):
+                holder = parent
+                if node.look:
+                    parent.append(holder := _empty_run(parent, node.look))
+                holder.append(node.element)
+            elif isinstance(node, Atom):
+                self._append(parent, node.parts)
+            else:
+                self._append(parent, node.opening)
+                if node.inner is not None:
+                    kept = [e for e in node.inner if short(e.tag) in ("customXmlPr", "fldData")]
+                    node.inner[:] = kept
+                self._append(parent if node.inner is None else node.inner, node.children)
+                self._append(parent, node.closing)
+
+    def _append_text(self, parent: Element, node: Text) -> None:
+        # Word lays out the words of a right-to-left run from the right, even if they are Latin.
+        is_mixed = self._target is not None and self._target.is_right_to_left
+        text = legal_text(node.text)
+        for number, stretch in enumerate(LEFT_TO_RIGHT_STRETCH.split(text) if is_mixed else (text,)):
+            if not stretch:
+                continue
+            run = copy(self._blank_run(parent, node.look, is_mixed and number % 2 == 0))
+            first, *others = stretch.split(NO_BREAK_HYPHEN) if self._has_hyphen_elements else (stretch,)
+            run[-1].text = first
+            for other in others:
+                run.extend([make(run, "noBreakHyphen"), copy(run[-1])])
+                run[-1].text = other
+            parent.append(run)
+
+    def _blank_run(self, parent: Element, look: Look, is_right_to_left: bool) -> Element:
+        key = (look, parent.tag, is_right_to_left)
+        if key not in self._blank_runs:
+            run = self._blank_runs[key] = _empty_run(parent, look)
+            if self._target:
+                mark_run(run, self._target, is_right_to_left)
+            run.append(make(run, "t"))
+            if not is_drawing(run):
+                run[-1].set(XML_SPACE, "preserve")
+        return self._blank_runs[key]
+
+
+def _empty_run(like: Element, look: Look) -> Element:
+    run = make(like, "r")
+    if look.properties is not None:
+        run.append(copy(look.properties))
+    return run
+
+
+def _put_starts_first(paragraph: Element) -> None:
+    """A new word order may have put the end of a bookmark or comment before its start."""
+    ends: dict[tuple[str, str], Element] = {}
+    for mark in list(
+        paragraph.iter(*(f"{{*}}{kind}{side}" for kind in _RANGES for side in ("Start", "End")))
+    ):
+        name = short(mark.tag)
+        key = (name.removesuffix("Start").removesuffix("End"), attribute(mark, "id"))
+        if name.endswith("End"):
+            ends[key] = mark
+        elif key in ends:
+            mark.addnext(place := make(mark, "place"))
+            ends[key].addprevious(mark)
+            place.addprevious(ends[key])
+            remove(place)
+
+
+def renumber_format_changes(root: Element) -> None:
+    """A run that was cut in two has left two tracked changes of formatting with one id."""
+    seen: set[str] = set()
+    highest = 0
+    for change in root.iter(beside(root.tag, "rPrChange")):
+        if attribute(change, "id") in seen:
+            ids = () if highest else (attribute(element, "id") for element in root.iter("*"))
+            highest = max((int(n) for n in ids if n.isdecimal() and len(n) < 10), default=highest) + 1
+            set_attribute(change, "id", str(highest))
+        seen.add(attribute(change, "id"))
