@@ -38,7 +38,7 @@ def ill_formed(name: str, error: etree.XMLSyntaxError) -> FormatError:
     if "depth" in cause:
         return _too_deep(name)
     return FormatError(
-        f"{name}, line {error.lineno}: not well-formed XML ({cause}). Mend that line, or export the file again"
+        f"{name}, line {error.lineno}: not well-formed XML ({cause}). Mend that line, or export it again"
     )
 
 

@@ -1,0 +1,56 @@
+"""`threadline translate`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from threadline_cli import display
+from threadline_cli.options import PATH, GroupedCommand, shared
+
+
+@click.command(
+    "translate", cls=GroupedCommand, short_help="Translate files and write the result back in their format."
+)
+@click.argument("inputs", nargs=-1, required=True, type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, help="A file or a folder. Default: manual.de.docx beside the input."
+)
+@click.option("--previous", type=PATH, metavar="FILE", help="The reviewed XLIFF of an earlier version.")
+@click.option(
+    "--retranslate", is_flag=True, default=None, help="Redo everything that is not locked or approved."
+)
+@click.option(
+    "--notes", type=click.Choice(["all", "flags", "none"]), help="What to note in the output. Default: all."
+)
+@click.option("--report", type=PATH, metavar="FILE.html", help="Also write a page for review.")
+@click.option(
+    "--xliff-version", type=click.Choice(["1.2", "2.1"]), help="For a draft written as XLIFF. Default: 1.2."
+)
+@click.option("--dry-run", is_flag=True, default=None, help="Count and estimate; send nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--force", is_flag=True, default=None, help="Overwrite an output that someone has changed.")
+@shared()
+def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **given: Any) -> None:
+    """Translate XLIFF, DOCX, subtitle or TMX files, or folders of them.
+
+    Exits with 0 if every open segment was translated, 1 if some were not, and 2 for bad input.
+    """
+    from threadline.batch import translate_files
+    from threadline.engine import Engine
+    from threadline.settings import load_options
+    from threadline_cli import summary
+
+    with Engine(load_options(inputs, **given), display.say) as engine, display.progress() as on_progress:
+        result = translate_files(engine, inputs, output, on_progress=on_progress)
+    if as_json:
+        click.echo(json.dumps(summary.as_json(result), ensure_ascii=False, indent=2))
+    else:
+        click.echo(display.printable("\n".join(summary.as_lines(result))))
+    for line in summary.complaints(result):
+        display.say(line)
+    if not result.is_estimate and not result.is_complete:
+        raise SystemExit(1)

@@ -1,0 +1,72 @@
+"""The `threadline` command."""
+
+from __future__ import annotations
+
+import gc
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from threadline_formats.errors import ThreadlineError
+
+COMMANDS = (
+    "translate",
+    "terms",
+    "convert",
+    "align",
+    "check",
+    "clean",
+    "serve",
+    "plugin",
+    "memory",
+    "evaluate",
+    "cache",
+)
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"threadline_cli.commands.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ThreadlineError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo(
+                "\nInterrupted. What was translated is kept: the same command goes on from there.", err=True
+            )
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="threadline")
+def threadline() -> None:
+    """Translate XLIFF, DOCX, subtitles and TMX, with the whole document and your memories as context."""
+
+
+def main() -> None:
+    # A job builds many objects and frees few, so collecting often only costs time.
+    gc.set_threshold(200_000, 20, 20)
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives a pipe a legacy code page, which holds few of the world's letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        threadline(prog_name="threadline")
+    finally:
+        gc.freeze()

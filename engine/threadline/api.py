@@ -1,0 +1,56 @@
+"""The public functions. Their keyword options are the command line's, with underscores for dashes."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from threadline import batch
+from threadline.engine import Engine
+from threadline.models.failures import EndpointError
+from threadline.results import JobResult, SegmentResult
+from threadline.settings import load_options
+from threadline.translation.nodes import Source
+from threadline_formats.errors import ThreadlineError
+from threadline_formats.placeholders import protect
+from threadline_formats.segment import Segment, content
+
+Location = str | os.PathLike[str]
+
+_log = logging.getLogger("threadline")
+
+
+def translate_file(
+    path: Location | Sequence[Location], output: Location | None = None, **options: Any
+) -> JobResult:
+    """Translates a file, a folder or several of them, as `threadline translate` does."""
+    paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
+    with Engine(load_options(paths, **options), _log.info) as engine:
+        return batch.translate_files(engine, paths, Path(output) if output else None)
+
+
+def translate_segments(segments: Iterable[str | Segment], **options: Any) -> list[SegmentResult]:
+    """Translates one document's segments, given in reading order, into one language.
+
+    If the model fails partway, the segments that it did not reach come back open, with the reason.
+    """
+    if isinstance(segments, str):
+        raise ThreadlineError("translate_segments takes a list of segments, not one string")
+    chosen = load_options(**options)
+    if len(chosen.target_languages) != 1:
+        raise ThreadlineError('translate_segments needs one target language, as in to="de"')
+    source = Source(
+        [Segment(protect(content([each]))) if isinstance(each, str) else each for each in segments]
+    )
+    with Engine(chosen, _log.info) as engine:
+        job = engine.job([source], chosen.source_language, chosen.target_languages[0])
+        try:
+            if not chosen.dry_run:
+                job.run()
+        except EndpointError:
+            if not job.usage.requests:
+                raise
+        return job.results()

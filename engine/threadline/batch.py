@@ -1,0 +1,158 @@
+"""Translating files: the way from the user's paths to written results."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+
+from threadline import outputs
+from threadline.cache import cache_folder
+from threadline.documents import Opened, open_document, translations
+from threadline.engine import Engine
+from threadline.job import Job
+from threadline.models.chat import Usage
+from threadline.models.failures import CancelledError, EndpointError, OutOfCreditError
+from threadline.results import Figures, FileResult, JobResult, SegmentResult
+from threadline.translation.journal import key_of
+from threadline.translation.nodes import Source
+from threadline_formats.document import SUFFIXES
+from threadline_formats.errors import ThreadlineError
+from threadline_formats.files import OutputInUseError
+
+Pair = tuple[str | None, str]
+
+
+@dataclass(eq=False)
+class _Task:
+    opened: Opened
+    output: Path
+    results: dict[int, SegmentResult] = field(default_factory=dict)
+
+
+def translate_files(
+    engine: Engine,
+    paths: Sequence[Path],
+    output: Path | None = None,
+    stop: threading.Event | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> JobResult:
+    """Every input is read, and every output checked, before anything is spent."""
+    options, started = engine.options, time.perf_counter()
+    tasks = _tasks(engine, paths, output)
+    jobs = _jobs(engine, tasks)
+    figures, stopped = Figures(), ""
+    for job, members in jobs:
+        if options.dry_run:
+            usage, seconds = job.estimate()
+            figures.seconds += seconds
+        else:
+            usage = job.usage
+            try:
+                if not stopped:
+                    job.run(stop=stop, on_progress=on_progress)
+            except EndpointError as error:
+                has_paid = any(each.usage.requests for each, _ in jobs)
+                if not has_paid and not isinstance(error, OutOfCreditError | CancelledError):
+                    raise
+                stopped = str(error)
+        figures.usage = Usage(*map(sum, zip(astuple(figures.usage), astuple(usage), strict=True)))
+        job.count_bands(figures.bands)
+        for document, (task, positions) in enumerate(members):
+            task.results |= zip(positions, job.results(document), strict=True)
+    files = [_finish(engine, task) for task in tasks]
+    for job, members in jobs:
+        files[tasks.index(members[0][0])].changes += job.changes()
+    if options.price:
+        spent = (figures.usage.prompt_tokens, figures.usage.output_tokens)
+        figures.cost = sum(tokens * price for tokens, price in zip(spent, options.price, strict=True)) / 1e6
+    if not options.dry_run:
+        figures.seconds = time.perf_counter() - started
+    result = JobResult(files, figures, engine.model.destination, options.dry_run, stopped)
+    if options.report and not options.dry_run:
+        from threadline.quality.report import write_report
+
+        write_report(result, options.report)
+        engine.journal.remember_output(options.report, outputs.digest(options.report))
+    return result
+
+
+def _tasks(engine: Engine, paths: Sequence[Path], output: Path | None) -> list[_Task]:
+    options = engine.options
+    references = [*options.memories, *options.glossaries, *options.style_guides.values()]
+    references += filter(None, [options.previous])
+    inputs = outputs.find_inputs(paths, [*references, *filter(None, [output])], engine.journal)
+    targets: Sequence[str | None] = options.target_languages or [None]
+    tasks = []
+    for source in inputs:
+        for language in targets:
+            opened = open_document(source.path, options, language)
+            path = outputs.output_path(
+                source, opened.target_language, output, len(inputs) == len(targets) == 1
+            )
+            tasks.append(_Task(_for_output(opened, path, engine), path))
+    written = [*(task.output for task in tasks), *filter(None, [options.report])]
+    if len({path.resolve() for path in written}) < len(written):
+        raise ThreadlineError(
+            "Two results would have the same name. Translate those inputs apart, or leave out -o"
+        )
+    if not options.dry_run:
+        for path in written:
+            outputs.require_writable(
+                path, [each.path for each in inputs] + references, options.force, engine.journal
+            )
+    return tasks
+
+
+def _for_output(opened: Opened, output: Path, engine: Engine) -> Opened:
+    """An output of another kind, such as XLIFF for a DOCX, is a draft for review in a CAT tool."""
+    suffixes = [path.suffix.lower() for path in (opened.path, output)]
+    adapters = [SUFFIXES.get(suffix) for suffix in suffixes]
+    if adapters[0] != adapters[1] or (adapters[0] == "subtitles" and suffixes[0] != suffixes[1]):
+        from threadline_formats.convert import as_bilingual
+
+        pair = opened.source_language, opened.target_language
+        opened.document = as_bilingual(
+            opened.document, opened.path, output, *pair, engine.options.xliff_version
+        )
+    return opened
+
+
+def _jobs(engine: Engine, tasks: Sequence[_Task]) -> list[tuple[Job, list[tuple[_Task, list[int]]]]]:
+    """One job for each language pair, so that its files share slots, repeats and terms."""
+    groups: dict[Pair, dict[_Task, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for task in tasks:
+        own = task.opened.source_language, task.opened.target_language
+        for position, segment in enumerate(task.opened.document.segments):
+            groups[segment.languages or own][task].append(position)
+    jobs = []
+    for (source_language, target_language), members in groups.items():
+        sources: list[Source] = []
+        packed: list[Path] = []
+        for task, positions in members.items():
+            name, segments = str(task.opened.path.resolve()), task.opened.document.segments
+            sources.append(Source([segments[position] for position in positions], name))
+            packed += task.opened.document.memories(cache_folder() / "packages" / key_of(name))
+        references = engine.references(source_language, target_language, packed)
+        jobs.append(
+            (engine.job(sources, source_language, target_language, references), list(members.items()))
+        )
+    return jobs
+
+
+def _finish(engine: Engine, task: _Task) -> FileResult:
+    opened, options = task.opened, engine.options
+    results = [task.results[position] for position in range(len(task.results))]
+    output = None if options.dry_run else task.output
+    if output:
+        try:
+            opened.document.write(output, translations(results, options.notes), opened.target_language)
+        except OutputInUseError as error:
+            output = error.saved
+            opened.warnings.append(str(error))
+        engine.journal.remember_output(output, outputs.digest(output))
+    warnings = [*opened.warnings, *opened.document.warnings]
+    return FileResult(opened.path, output, opened.source_language, opened.target_language, results, warnings)

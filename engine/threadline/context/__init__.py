@@ -1,0 +1,1 @@
+"""Which context a passage gets. Every method makes a Plan."""

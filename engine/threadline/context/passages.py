@@ -1,0 +1,101 @@
+"""Cuts the open segments into one lane for each slot, and each lane into passages.
+
+A lane's passages run in order, so each can see the translations before it. Lanes are equally long, so
+all slots finish together, and no passage ever waits for another lane.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+
+from threadline.models.providers import Profile
+from threadline.translation.nodes import Node
+from threadline_formats.segment import Kind
+
+Passage = tuple[Node, ...]
+Bond = Callable[[Node, Node], float]
+
+# A shorter lane would spend more on its prompt than it saves in time.
+SHORTEST_LANE_TOKENS = 100
+LONGEST_SENTENCE_CUES = 6
+# How much longer than the shortest possible a lane may be, for the sake of a better cut.
+_LANE_SLACK = 1.015
+
+
+def lanes(nodes: Sequence[Node], profile: Profile, bond: Bond) -> list[list[Passage]]:
+    """`bond` tells how closely two neighbours belong together; cuts go where it is weakest."""
+    thoughts = _thoughts(nodes)
+    costs = [sum(node.cost for node in thought) for thought in thoughts]
+    count = max(1, min(profile.slots, sum(costs) // SHORTEST_LANE_TOKENS))
+    cut = _cut(thoughts, costs, _shortest_limit(costs, count) * _LANE_SLACK, bond)
+    return [_passages(lane, profile, bond) for lane in cut]
+
+
+def _thoughts(nodes: Sequence[Node]) -> list[Passage]:
+    """A sentence that runs over several segments is never cut."""
+    thoughts: list[Passage] = []
+    for node in nodes:
+        last = thoughts[-1][-1] if thoughts else None
+        runs_on = last and last.segment.continues and last.index + 1 == node.index
+        if runs_on and len(thoughts[-1]) < LONGEST_SENTENCE_CUES:
+            thoughts[-1] += (node,)
+        else:
+            thoughts.append((node,))
+    return thoughts
+
+
+def _passages(lane: Sequence[Passage], profile: Profile, bond: Bond) -> list[Passage]:
+    if profile.is_small:
+        return list(lane)
+    # One measure for both limits: no line counts for less than its share of a full passage.
+    lines, most = profile.passage_lines, profile.passage_tokens
+    costs = [sum(max(node.cost * lines, most) for node in thought) for thought in lane]
+    return [sum(run, ()) for run in _cut(lane, costs, most * lines, bond)]
+
+
+def _latest_starts(totals: Sequence[int], limit: float) -> list[int]:
+    """The fewest runs within the limit, filled from the end: no cut can come earlier than these."""
+    starts = [len(totals) - 1]
+    while starts[-1]:
+        starts.append(min(starts[-1] - 1, bisect_left(totals, totals[starts[-1]] - limit)))
+    return starts[::-1]
+
+
+def _shortest_limit(costs: Sequence[int], count: int) -> int:
+    totals = [0, *accumulate(costs)]
+    limits = range(max(costs), totals[-1] + 1)
+    return limits[
+        bisect_left(limits, True, key=lambda limit: len(_latest_starts(totals, limit)) <= count + 1)
+    ]
+
+
+def _cut(
+    thoughts: Sequence[Passage], costs: Sequence[int], limit: float, bond: Bond
+) -> list[Sequence[Passage]]:
+    totals = [0, *accumulate(costs)]
+    earliest = _latest_starts(totals, limit)
+    cuts = [0]
+    for number, first in enumerate(earliest[1:-1], 1):
+        last = min(bisect_right(totals, totals[cuts[-1]] + limit) - 1, earliest[number + 1] - 1)
+        even = totals[cuts[-1]] + (totals[-1] - totals[cuts[-1]]) / (len(earliest) - number)
+
+        def harm(cut: int, even: float = even) -> float:
+            return (
+                _strength(thoughts[cut - 1][-1], thoughts[cut][0], bond) + 4 * abs(totals[cut] - even) / limit
+            )
+
+        cuts.append(min(range(first, max(first, last) + 1), key=harm))
+    return [thoughts[start:end] for start, end in pairwise([*cuts, len(thoughts)])]
+
+
+def _strength(before: Node, after: Node, bond: Bond) -> float:
+    if after.document != before.document or after.segment.starts_section:
+        return -3
+    if before.segment.kind is Kind.HEADING or before.position == after.position:
+        return 2
+    if after.segment.kind is Kind.HEADING:
+        return -2
+    return -1 if after.index > before.index + 1 else math.tanh(bond(before, after))

@@ -1,0 +1,1 @@
+"""The endpoint client, the embedded server and the embedders."""

@@ -1,0 +1,165 @@
+"""Texts as unit vectors: by their letters, through an endpoint, or with a sentence-transformers model."""
+
+from __future__ import annotations
+
+import base64
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from threadline.models import providers
+from threadline.models.failures import EndpointError, PassingError, UnusableError
+from threadline.options import Options
+from threadline.translation.journal import Journal, key_of
+from threadline_formats.errors import ThreadlineError
+
+Vectors = NDArray[np.float32]
+
+CHARACTERS = "characters"
+CAP_DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_DIMENSIONS, _BUCKET_BITS, _BLOCK = 512, 20, 2000
+_BATCH, _LONGEST_TEXT = 64, 2000
+
+
+@dataclass(frozen=True)
+class Embedder:
+    embed: Callable[[Sequence[str]], Vectors]
+    """Only vectors from one call can be compared: letter n-grams are weighted by the texts given."""
+    threshold: float
+    """The cosine below which two texts are unrelated."""
+
+
+def by_characters(texts: Sequence[str]) -> Vectors:
+    """TF-IDF of letter trigrams, hashed into a few hundred signed dimensions, which keeps cosines."""
+    blocks = [texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK)]
+    counted = [_trigrams(block) for block in blocks]
+    spread = np.zeros(1 << _BUCKET_BITS, np.int32)
+    for _, buckets, _ in counted:
+        np.add.at(spread, buckets, 1)
+    vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
+    for number, (rows, buckets, counts) in enumerate(counted):
+        weights = counts * (np.log((1 + len(texts)) / (1 + spread[buckets])) + 1)
+        signs = np.where(buckets & _DIMENSIONS, 1, -1)
+        cells = rows * _DIMENSIONS + buckets % _DIMENSIONS
+        block = np.bincount(cells, weights * signs, len(blocks[number]) * _DIMENSIONS)
+        vectors[number * _BLOCK : (number + 1) * _BLOCK] = _unit(block.reshape(-1, _DIMENSIONS))
+    return vectors
+
+
+def _trigrams(texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+    """Row, bucket and count of each distinct trigram of each text."""
+    padded = [f" {text.lower()} " for text in texts]
+    letters = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32).astype(np.uint64)
+    rows = np.repeat(np.arange(len(texts), dtype=np.uint64), [len(text) for text in padded])
+    packed = letters[:-2] << 42 | letters[1:-1] << 21 | letters[2:]
+    mixed = packed * np.uint64(0x9E3779B97F4A7C15)
+    buckets = (mixed ^ mixed >> 29) * np.uint64(0xBF58476D1CE4E5B9) >> (64 - _BUCKET_BITS)
+    cells, counts = np.unique((rows[2:] << _BUCKET_BITS | buckets)[rows[:-2] == rows[2:]], return_counts=True)
+    mask = (1 << _BUCKET_BITS) - 1
+    return (cells >> _BUCKET_BITS).astype(np.int32), (cells & mask).astype(np.int32), counts.astype(np.int32)
+
+
+def _unit(vectors: NDArray[Any]) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+BY_CHARACTERS = Embedder(by_characters, threshold=0.25)
+
+
+def choose(options: Options, journal: Journal, say: Callable[[str], None]) -> Embedder:
+    name = options.embedder or (CAP_DEFAULT if options.method == "cap" else CHARACTERS)
+    if name == CHARACTERS:
+        return BY_CHARACTERS
+    if options.embedder_url or name.partition(":")[0] in providers.PROVIDERS:
+        key = options.api_key if options.embedder_url == options.base_url else None
+        compute = _through(providers.address(name, options.embedder_url, key, options.local_only), say)
+    else:
+        compute = partial(_in_process, name)
+    if options.dry_run:
+        return BY_CHARACTERS
+    cached = partial(_cached, f"{name} {options.embedder_url}", compute, journal, threading.Lock())
+    return Embedder(cached, threshold=0.6)
+
+
+def _cached(
+    name: str,
+    compute: Callable[[list[str]], NDArray[Any]],
+    journal: Journal,
+    lock: threading.Lock,
+    texts: Sequence[str],
+) -> Vectors:
+    keys = {text: key_of("vector", name, text) for text in texts}
+    with lock:
+        known = journal.recall(keys.values())
+        missing = [text for text, key in keys.items() if key not in known]
+        for start in range(0, len(missing), _BATCH):
+            batch = missing[start : start + _BATCH]
+            vectors = _unit(compute([text[:_LONGEST_TEXT].strip() or "-" for text in batch]))
+            fresh = {
+                keys[t]: base64.b64encode(v.tobytes()).decode() for t, v in zip(batch, vectors, strict=True)
+            }
+            journal.record(fresh)
+            known |= fresh
+    return np.array([np.frombuffer(base64.b64decode(known[keys[text]]), np.float32) for text in texts])
+
+
+def _through(address: providers.Address, say: Callable[[str], None]) -> Callable[[list[str]], NDArray[Any]]:
+    @cache
+    def connect() -> Any:
+        from threadline.models.endpoint import Endpoint
+
+        say(address.destination)
+        return Endpoint(address, slots=1, timeout_s=120)
+
+    def compute(texts: list[str]) -> NDArray[Any]:
+        body = {"model": address.model, "input": texts}
+        read = partial(_read_vectors, len(texts))
+        try:
+            return np.asarray(
+                connect().post("/embeddings", body, {"encoding_format": "float"}, read, threading.Event())
+            )
+        except UnusableError as error:
+            if len(texts) == 1:
+                raise EndpointError(f"The embedder {address.model} refused a segment: {error}") from error
+            return np.concatenate([compute(texts[: len(texts) // 2]), compute(texts[len(texts) // 2 :])])
+
+    return compute
+
+
+def _read_vectors(count: int, reply: dict[str, Any]) -> NDArray[Any]:
+    try:
+        items = sorted(reply["data"], key=lambda item: item.get("index", 0))
+        vectors = np.array([item["embedding"] for item in items], np.float32)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise PassingError("the reply holds no vectors") from error
+    if vectors.ndim != 2 or len(vectors) != count:
+        raise PassingError("the reply holds the wrong number of vectors")
+    return vectors
+
+
+def _in_process(name: str, texts: list[str]) -> NDArray[Any]:
+    return np.asarray(_sentence_transformer(name).encode(texts, show_progress_bar=False))
+
+
+@cache
+def _sentence_transformer(name: str) -> Any:
+    try:
+        import transformers
+        from sentence_transformers import SentenceTransformer
+    except ImportError as error:
+        raise ThreadlineError(
+            f'The embedder {name} needs the cap extra. In the clone: pip install ".[cap]"'
+        ) from error
+    transformers.logging.disable_progress_bar()
+    try:
+        return SentenceTransformer(name)
+    except (OSError, ValueError) as error:
+        raise ThreadlineError(
+            f"The embedder {name} cannot be loaded: {str(error).splitlines()[0]}"
+        ) from error

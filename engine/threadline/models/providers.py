@@ -1,0 +1,158 @@
+"""Where a model's name leads, with which key, and what that model can take."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from threadline.options import Options
+from threadline_formats.errors import ThreadlineError
+
+EMBEDDED = "local"
+
+
+@dataclass(frozen=True)
+class Profile:
+    slots: int = 16
+    window: int = 16_384
+    """Tokens that a request and its reply may take together."""
+    passage_lines: int = 25
+    timeout_s: float = 180
+    # For --dry-run: a typical request's delay, and reading and writing speeds in tokens a second.
+    delay_s: float = 0.5
+    reads: float = 5000
+    writes: float = 60
+
+    @property
+    def is_small(self) -> bool:
+        """A small model gets a segment at a time, and no term sheet."""
+        return self.passage_lines == 1
+
+    @property
+    def passage_tokens(self) -> int:
+        return min(1000, self.window // 6)
+
+
+@dataclass(frozen=True)
+class Provider:
+    url: str
+    key_variable: str = ""
+    profile: Profile = Profile()
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    limit_field: str = "max_tokens"
+
+
+@dataclass(frozen=True)
+class Address:
+    model: str
+    provider: Provider
+    key: str = field(default="", repr=False)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.provider.url).netloc.rpartition("@")[2]
+
+    @property
+    def is_loopback(self) -> bool:
+        host = urlsplit(self.provider.url).hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+    @property
+    def is_local(self) -> bool:
+        # Ollama relays its cloud models through the local server.
+        return self.is_loopback and not self.model.endswith((":cloud", "-cloud"))
+
+    @property
+    def destination(self) -> str:
+        where = "a server on this machine" if self.is_local else "outside this machine"
+        return f"Text goes to {self.model} at {self.host}, {where}."
+
+
+_HOSTED = Profile(slots=30, window=64_000)
+EMBEDDED_PROFILE = Profile(
+    slots=1, window=4096, passage_lines=1, timeout_s=900, delay_s=0, reads=30, writes=7
+)
+PROVIDERS = {
+    "openai": Provider(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", _HOSTED, {"store": False}, "max_completion_tokens"
+    ),
+    "deepseek": Provider(
+        "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", _HOSTED, {"thinking": {"type": "disabled"}}
+    ),
+    "gemini": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+        replace(_HOSTED, slots=16),
+    ),
+    "openrouter": Provider(
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        replace(_HOSTED, window=16_384),
+        {"plugins": [{"id": "context-compression", "enabled": False}]},
+    ),
+    # Ollama serves one request at a time, and cuts a prompt past its default window without a word.
+    "ollama": Provider(
+        "http://127.0.0.1:11434/v1",
+        profile=Profile(slots=1, window=4096, passage_lines=8, timeout_s=900, reads=300, writes=20),
+        fields={"reasoning_effort": "none"},
+    ),
+}
+
+
+def is_embedded(options: Options) -> bool:
+    named = options.model or ""
+    return named == EMBEDDED or named.startswith(f"{EMBEDDED}:") or not (named or options.base_url)
+
+
+def address(name: str | None, url: str | None, key: str | None, local_only: bool) -> Address:
+    """A provider's own key variable is read only for that provider's own URL."""
+    prefix, _, model = (name or "").partition(":")
+    provider = PROVIDERS.get(prefix) if model else None
+    if url:
+        _require_url(url)
+        if not name:
+            raise ThreadlineError("--base-url needs --model, with the name that the server knows it by")
+        base = provider or Provider(url)
+        found = Address(model if provider else name, replace(base, url=url, key_variable=""), key or "")
+        if not provider and found.is_loopback:
+            local = Profile(slots=4, window=8192, timeout_s=600, reads=300, writes=20)
+            found = replace(found, provider=replace(found.provider, profile=local))
+    elif provider:
+        found = Address(model, provider, os.environ.get(provider.key_variable, "").strip())
+    else:
+        known = ", ".join(f"{prefix}:" for prefix in (*PROVIDERS, EMBEDDED))
+        raise ThreadlineError(
+            f"Where is the model '{name}'? Start its name with one of {known} or add --base-url"
+        )
+    if local_only and not found.is_local:
+        raise ThreadlineError(f"local-only is set, so no text may go to {found.model} at {found.host}")
+    if not (found.key.isascii() and found.key.isprintable()):
+        raise ThreadlineError("The API key holds characters that no key has. Copy it again")
+    return found
+
+
+def _require_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise ThreadlineError(f"'{url}' is not a server's address, such as http://localhost:8000/v1")
+
+
+def adjusted(profile: Profile, options: Options) -> Profile:
+    return replace(
+        profile,
+        slots=options.concurrency or profile.slots,
+        window=options.context_window or profile.window,
+        passage_lines=1 if options.paper else options.passage_size or profile.passage_lines,
+        timeout_s=options.timeout or profile.timeout_s,
+    )

@@ -1,0 +1,1 @@
+"""Prompts, reply checks, the scheduler, the journal and notes."""

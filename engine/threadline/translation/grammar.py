@@ -1,0 +1,23 @@
+"""A llama.cpp grammar under which a reply's numbers are right and no tag can be invented."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+
+_TAG = re.compile(r"</?[a-z]+\d+/?>")
+
+
+def grammar(asked: Mapping[int, str], strict: bool = False) -> str:
+    """When `strict`, every tag must also stand once, in the source's order."""
+    lines = ' "\\n" '.join(f'"[{number}] " {_line(text, strict)}' for number, text in asked.items())
+    return f"root ::= {lines}\nletter ::= [^<\\n\\r]"
+
+
+def _line(source: str, strict: bool) -> str:
+    tags = [json.dumps(tag) for tag in _TAG.findall(source)]
+    if strict and tags:
+        return " letter* ".join(["", *tags, ""])
+    bare_bracket = ['"<" [ =]'] if "<" in _TAG.sub("", source) else []
+    return f"({' | '.join(['letter', *tags, *bare_bracket])})+"

@@ -1,0 +1,148 @@
+"""Which journal entry belongs to which segment, and how a draft is kept in one."""
+
+from __future__ import annotations
+
+import zlib
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from threadline.context.words import words
+from threadline.results import Example, Link, Outcome, Reason, Trace
+from threadline.translation.journal import Journal, key_of
+from threadline.translation.nodes import Draft, Node
+from threadline_formats.segment import Kind, plain
+
+# What a string this short means depends on where it stands.
+SHORT_WORDS, _SHORT_CHARACTERS = 2, 40
+
+
+class Ledger:
+    """`setting` stands for all that a job's translations share: languages, model, method and instructions."""
+
+    def __init__(self, journal: Journal, setting: str, nodes: Sequence[Node], names: Sequence[str]) -> None:
+        self._journal, self._setting, self._nodes, self._names = journal, setting, nodes, names
+
+    def resume(self) -> None:
+        """Gives each open node its key, ties repeats together, and takes what the journal already has."""
+        leaders: dict[str, Node] = {}
+        followers: dict[Node, list[Node]] = defaultdict(list)
+        due = [node for node in self._nodes if node.is_open]
+        for node in due:
+            node.key = self._key(node)
+            leader = leaders.setdefault(node.key, node)
+            if leader is not node and node.segment.kind is not Kind.CUE:
+                node.leader = leader
+                followers[leader].append(node)
+        for leader, repeats in followers.items():
+            leader.followers = tuple(repeats)
+        drafts = self.recall(node for node in due if not node.leader)
+        for node, draft in drafts.items():
+            node.accept(draft)
+            node.is_resumed = True
+
+    def _key(self, node: Node) -> str:
+        segment = node.segment
+        depends_on_place = segment.kind is Kind.CUE or (
+            segment.kind is not Kind.HEADING
+            and len(node.text) <= _SHORT_CHARACTERS
+            and sum(map(bool, words(node.text))) <= SHORT_WORDS
+        )
+        around = self._nodes[max(0, node.index - 1) : node.index + 2] if depends_on_place else []
+        return key_of(
+            self._setting,
+            node.line,
+            [(code.text, code.fixed) for code in node.tags],
+            segment.notes,
+            segment.max_length,
+            [(term.source, term.targets, term.forbidden, term.note) for term in node.terms],
+            [(plain(match.source), plain(match.target), match.percent) for match in node.matches],
+            plain(segment.target) if node.percent else "",
+            [other.line for other in around if other.document == node.document],
+        )
+
+    def recall(self, nodes: Iterable[Node], candidate: str = "") -> dict[Node, Draft]:
+        found: dict[Node, Draft] = {}
+        for name, group in self._by_document(nodes).items():
+            entries = self._journal.recall((node.key + candidate for node in group), [name])
+            found |= {n: self._draft(n, entry) for n in group if (entry := entries.get(n.key + candidate))}
+        return found
+
+    def record(self, drafts: Mapping[Node, Draft], candidate: str = "") -> None:
+        for name, group in self._by_document(drafts).items():
+            self._journal.record({node.key + candidate: self._entry(drafts[node]) for node in group}, [name])
+
+    def recall_texts(self, about: Iterable[str]) -> dict[str, str]:
+        """Terms and summaries, which belong to all of the job's documents."""
+        keys = {key_of(self._setting, each): each for each in about}
+        return {keys[key]: text for key, text in self._journal.recall(keys, self._names).items()}
+
+    def record_texts(self, texts: Mapping[str, str]) -> None:
+        self._journal.record(
+            {key_of(self._setting, about): text for about, text in texts.items()}, self._names
+        )
+
+    def _by_document(self, nodes: Iterable[Node]) -> dict[str, list[Node]]:
+        groups = defaultdict(list)
+        for node in nodes:
+            for document in {each.document for each in (node, *node.followers)}:
+                groups[self._names[document]].append(node)
+        return groups
+
+    def _entry(self, draft: Draft) -> dict[str, Any]:
+        """Other segments are named by their text's checksum, which survives a revision; positions do not."""
+        trace = draft.trace
+        return {
+            "line": draft.line,
+            "flags": draft.flags,
+            "passage": [self._marks[index] for index in trace.passage or ()],
+            "context": [(self._marks[k.position], k.reason, k.words, k.translated) for k in trace.context],
+            "examples": [(example.source, example.target, example.percent) for example in trace.examples],
+            "glossary": trace.glossary,
+            "hints": trace.hints,
+            "summary": trace.summary,
+        }
+
+    def _draft(self, node: Node, entry: dict[str, Any]) -> Draft:
+        first, last = entry["passage"]
+        start, end = self._nearest(first, node.index), self._nearest(last, node.index, forward=True)
+        is_whole = start is not None and end is not None and start <= node.index <= end
+        passage = (start or 0, end or 0) if is_whole else (node.index, node.index)
+        context = [
+            Link(index, Reason(reason), tuple(shared), translated)
+            for mark, reason, shared, translated in entry["context"]
+            if (index := self._nearest(mark, passage[0] - 1)) is not None
+        ]
+        trace = Trace(
+            passage,
+            tuple(context),
+            tuple(Example(*example) for example in entry["examples"]),
+            tuple(map(tuple, entry["glossary"])),
+            tuple(map(tuple, entry["hints"])),
+            entry["summary"],
+        )
+        return Draft(entry["line"], trace, tuple(entry["flags"]))
+
+    def _nearest(self, mark: int, index: int, forward: bool = False) -> int | None:
+        places = self._places.get(mark)
+        if not places:
+            return None
+        return places[
+            min(bisect_left(places, index), len(places) - 1)
+            if forward
+            else max(0, bisect_left(places, index + 1) - 1)
+        ]
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        return [zlib.crc32(node.line.encode(errors="replace")) for node in self._nodes]
+
+    @cached_property
+    def _places(self) -> dict[int, list[int]]:
+        places = defaultdict(list)
+        for node, mark in zip(self._nodes, self._marks, strict=True):
+            if node.outcome is not Outcome.COPIED:
+                places[mark].append(node.index)
+        return places

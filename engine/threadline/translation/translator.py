@@ -1,0 +1,172 @@
+"""Gets sound lines out of a model: asks, checks, and recovers by splitting, retrying and placing codes."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from threadline.models.chat import Model, Usage
+from threadline.models.failures import UnusableError
+from threadline.results import Link, Reason
+from threadline.translation import prompts, replies, wire
+from threadline.translation.grammar import grammar
+from threadline.translation.nodes import Draft, Node
+from threadline.translation.placement import place_codes
+from threadline.translation.prompts import Prompt, Prompts, Request
+from threadline_formats import languages
+from threadline_formats.segment import is_legal, prose
+
+Accept = Callable[[Mapping[Node, Draft]], None]
+
+PLACED_FLAG = "The model lost or misplaced tags; check where they now stand"
+INVENTED_FLAG = "The model invented tags, which were removed"
+_SENTENCE_WORDS = 4
+
+
+class Stamina:
+    """How many lines a model manages at once. It falls when two passages running have to be split."""
+
+    def __init__(self) -> None:
+        self.lines = 10**6
+        self._was_split = False
+
+    def note(self, asked: int, longest_accepted: int) -> None:
+        is_split = longest_accepted > 0 and 2 * longest_accepted <= min(asked, self.lines) + 1 < 2 * asked
+        if is_split and self._was_split:
+            self.lines = min(self.lines, longest_accepted)
+        self._was_split = is_split and not self._was_split
+
+
+@dataclass(frozen=True)
+class Translator:
+    model: Model
+    prompts: Prompts
+    usage: Usage
+    stop: threading.Event
+    stamina: Stamina
+
+    def translate(self, request: Request, accept: Accept) -> None:
+        """Each accepted reply goes to `accept` at once. A node that fails gets its `problem` set."""
+        self.stamina.note(len(request.nodes), self._translate(request, accept))
+
+    def _translate(self, request: Request, accept: Accept) -> int:
+        """Gives the most lines that came back sound in one reply."""
+        nodes = request.nodes
+        if len(nodes) > self.stamina.lines:
+            return self._in_parts(request, self.stamina.lines, accept)
+        try:
+            drafts = self._ask(request)
+        except UnusableError as error:
+            if len(nodes) > 1:
+                return self._in_parts(request, (len(nodes) + 1) // 2, accept)
+            if not request.is_retry:
+                return self._translate(request.bare(), accept)
+            nodes[0].problem = str(error)
+            return 0
+        spoilt = {node: draft for node, draft in drafts.items() if not _has_sound_codes(node, draft.line)}
+        unchanged = [
+            node for node, draft in drafts.items() if node not in spoilt and self._is_echo(node, draft)
+        ]
+        accept(
+            {node: draft for node, draft in drafts.items() if node not in spoilt and node not in unchanged}
+        )
+        for node in unchanged:
+            again = self._ask_again(replace(request, nodes=(node,)).bare()).get(node)
+            accept({node: again if again and _has_sound_codes(node, again.line) else drafts[node]})
+        if spoilt:
+            retried = self._ask_again(replace(request, nodes=tuple(spoilt), is_retry=True))
+            accept({node: draft for node, draft in retried.items() if _has_sound_codes(node, draft.line)})
+            for node, draft in spoilt.items():
+                if node not in retried or not _has_sound_codes(node, retried[node].line):
+                    self._mend_codes(node, draft, accept)
+        return len(nodes)
+
+    def _in_parts(self, request: Request, size: int, accept: Accept) -> int:
+        nodes, context, longest = request.nodes, request.context, 0
+        while nodes:
+            whole_sentences = (
+                end for end in range(min(size, len(nodes)), 0, -1) if not nodes[end - 1].segment.continues
+            )
+            end = len(nodes) if len(nodes) <= size else next(whole_sentences, size)
+            longest = max(
+                longest, self._translate(replace(request, nodes=nodes[:end], context=context), accept)
+            )
+            path = (link for link in request.context if link.reason is not Reason.BEFORE)
+            nodes, context = nodes[end:], (Link(nodes[end - 1].index, Reason.BEFORE), *path)
+        return longest
+
+    def _ask(self, request: Request) -> dict[Node, Draft]:
+        known = self.prompts.nodes
+        context = tuple(
+            replace(k, translated=k.translated and bool(known[k.position].reply)) for k in request.context
+        )
+        prompt, sent = self.prompts.translation(replace(request, context=context))
+        if prompt.size + prompt.reply_size > self.prompts.profile.window:
+            raise UnusableError("it is too long for the model's window; see --context-window")
+        runs_on = any(node.segment.continues for node in request.nodes)
+        lines = self._lines(prompt, runs_on, strict=request.is_retry)
+        return {
+            node: Draft(line, prompts.trace(sent, node)) for node, line in zip(sent.nodes, lines, strict=True)
+        }
+
+    def _ask_again(self, request: Request) -> dict[Node, Draft]:
+        with suppress(UnusableError):
+            return self._ask(request)
+        return {}
+
+    def _lines(self, prompt: Prompt, may_share_words: bool = False, strict: bool = False) -> list[str]:
+        rules = grammar(prompt.asked, strict) if self.model.takes_grammar else ""
+        reply = self.model.ask(prompt.messages, prompt.reply_size, self.usage, self.stop, rules)
+        return replies.read_lines(reply, prompt.asked, may_share_words)
+
+    def _is_echo(self, node: Node, draft: Draft) -> bool:
+        brief = self.prompts.brief
+        is_variant = (
+            brief.source_language
+            and languages.parse(brief.source_language).base == languages.parse(brief.target_language).base
+        )
+        is_sentence = len(node.text.split()) >= _SENTENCE_WORDS or (
+            not node.text.isascii() and len(node.text) > 12
+        )
+        return draft.line == node.line and is_sentence and not is_variant
+
+    def _mend_codes(self, node: Node, draft: Draft, accept: Accept) -> None:
+        target, flag = wire.decode(draft.line, node.core, node.tags)[0], INVENTED_FLAG
+        sentence = (wire.encode((node.text,), {}), wire.encode((prose(target),), {}))
+
+        def translate_spans(spans: Sequence[str]) -> list[str]:
+            found = self.texts(spans, lambda some: self.prompts.terms(some, (), [sentence], {}))
+            if not all(found):
+                raise UnusableError("its tags could not be placed")
+            return found
+
+        try:
+            if not prose(target).strip():
+                raise UnusableError("the reply holds no text")
+            if not is_legal(node.core, target):
+                target, flag = place_codes(node.core, target, translate_spans), PLACED_FLAG
+        except UnusableError as error:
+            node.problem = str(error)
+        else:
+            accept({node: Draft(wire.encode(target, node.tags), draft.trace, (flag,))})
+
+    def texts(self, texts: Sequence[str], prompt: Callable[[Sequence[str]], Prompt]) -> list[str]:
+        """Translates terms or spans, which have no codes. One that fails comes back empty."""
+        with suppress(UnusableError):
+            if len(texts) <= self.stamina.lines:
+                lines = self._lines(
+                    prompt([wire.encode((text,), {}) for text in texts]), may_share_words=True
+                )
+                pairs = zip(lines, texts, strict=True)
+                return [prose(wire.decode(line, (text,), {})[0]).strip() for line, text in pairs]
+        if len(texts) == 1:
+            return [""]
+        half = len(texts) // 2
+        return self.texts(texts[:half], prompt) + self.texts(texts[half:], prompt)
+
+
+def _has_sound_codes(node: Node, line: str) -> bool:
+    target, has_invented = wire.decode(line, node.core, node.tags)
+    return not has_invented and is_legal(node.core, target) and bool(prose(target).strip())
