@@ -53,7 +53,9 @@ class XmlFile:
         if not data.strip():
             raise FormatError(f"{name}: the file is empty")
         refuse_binary(data, name)
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, strip_cdata=False)
+        parser = etree.XMLParser(
+            resolve_entities=False, no_network=True, huge_tree=True, strip_cdata=False, collect_ids=False
+        )
         try:
             self.root = etree.fromstring(data, parser)
         except etree.XMLSyntaxError as error:
