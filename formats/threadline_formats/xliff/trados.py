@@ -1,0 +1,244 @@
+"""Trados's SDLXLIFF."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import count
+from uuid import uuid4
+
+from threadline_formats.document import NOTE_AUTHOR
+from threadline_formats.segment import Origin, Role
+from threadline_formats.sentences import split_sentences
+from threadline_formats.xliff import coding, inline, tree
+from threadline_formats.xliff.dialect import Outcome
+from threadline_formats.xliff.tokens import Markup, Token, joined, reading, words_in
+from threadline_formats.xliff.trados_comments import SDL, Comments, attach, comment_marks
+from threadline_formats.xliff.units import Note, Slot, Stage, Standing, Unit, names_heading, number
+from threadline_formats.xliff.version1 import ToolDialect, segment_marks
+from threadline_formats.xmlfile import Element
+
+UNSEGMENTED = (
+    "Trados has not segmented this file yet, so Threadline does. If Trados refuses the result,"
+    " open and save the original in Trados, and translate that"
+)
+
+_SDL = f"{{{SDL}}}"
+_LOCK = "lockTU_"
+_CONFIRMATIONS = {
+    "ApprovedSignOff": Stage.APPROVED,
+    "ApprovedTranslation": Stage.APPROVED,
+    "Translated": Stage.CONFIRMED,
+    "RejectedTranslation": Stage.UNCONFIRMED,
+    "RejectedSignOff": Stage.UNCONFIRMED,
+}
+_PRETRANSLATIONS = {
+    **dict.fromkeys(("mt", "nmt", "amt", "adaptive-mt", "automatic-translation"), Stage.MACHINE),
+    **dict.fromkeys(("tm", "auto-aligned", "auto-propagated"), Stage.MATCH),
+}
+_ORIGINS = {Origin.MACHINE: "nmt", Origin.REPAIRED: "nmt", Origin.MEMORY: "tm", Origin.PERSON: "interactive"}
+
+
+class Trados(ToolDialect):
+    notes_each_slot = True
+
+    def __init__(self, root: Element) -> None:
+        super().__init__(root)
+        self._comments = Comments(root)
+        units = root.iter(self.prefix + "trans-unit")
+        self._locks = {name: unit for unit in units if (name := unit.get("id", "")).startswith(_LOCK)}
+        self._definitions: dict[tuple[Unit, str], Element] = {}
+        self._new_mids = self._unused_mids()
+        # Tags and contexts are numbered anew in each file.
+        self._tags: dict[tuple[Element, str | None], str] = {}
+        self._headings: set[Element | None] = set()
+        for file in root.iterchildren("{*}file"):
+            for tag in file.iterfind("{*}header/{*}tag-defs/{*}tag"):
+                self._tags[file, tag.get("id")] = tag.findtext("*") or ""
+            contexts = file.iterfind("{*}header/{*}cxt-defs/{*}cxt-def")
+            headings = {context.get("id") for context in contexts if names_heading(context.get("type"))}
+            uses = (use for use in file.iter(_SDL + "cxt") if use.get("id") in headings)
+            self._headings |= {next(use.iterancestors(self.prefix + "group"), None) for use in uses}
+
+    def slots(self, unit: Unit) -> list[Slot]:
+        if unit.element.get("id") in self._locks:
+            return []
+        for definition in unit.children.get(_SDL + "seg-defs", ()):
+            self._definitions[unit, _spaced(definition.get("id"))] = definition
+        slots = super().slots(unit)
+        if len(slots) != 1 or slots[0].source.tag != self.source_tag or not unit.scope.translates:
+            return slots
+        return super().slots(unit) if self._segment(slots[0]) else slots
+
+    def _segment(self, whole: Slot) -> bool:
+        """Marks the sentences of a unit that has no translation, as Trados does on opening a file."""
+        unit = whole.unit
+        segmented = unit.children.get(self.segmented_tag)
+        original = whole.source if segmented is None else segmented
+        tokens = self.tokens(whole, original)
+        if not words_in(tokens) or self.is_translated(whole):
+            return False
+        if segmented is None:
+            segmented = tree.place_after(original, original.makeelement(self.segmented_tag))
+            unit.children[self.segmented_tag] = segmented
+        coded = coding.encode(tokens, keeps_space=True)
+        language = self._file(unit).get("source-language")
+        marked: list[Token] = []
+        # Marks around comments and tracked changes are not tokens, so such a unit is wrapped uncut.
+        if original.find(".//{*}mrk") is not None:
+            tree.copy_content(deepcopy(original), segmented)
+            tree.wrap_content(segmented, "mrk", {"mtype": "seg", "mid": next(self._new_mids)})
+        else:
+            for sentence in split_sentences(coded.content, language):
+                mark = segmented.makeelement(self.prefix + "mrk", mtype="seg", mid=next(self._new_mids))
+                marked += _in_mark(joined(coding.decode(sentence, coded, str)), mark)
+            inline.fill(segmented, marked)
+        self._own_locks(segmented, set(self._locks_in(whole.source)))
+        slots = super().slots(unit)
+        self.open_targets(slots, slots, None)
+        for slot in slots:
+            self._define(slot)
+        if UNSEGMENTED not in self.warnings:
+            self.warnings.append(UNSEGMENTED)
+        return True
+
+    def _unused_mids(self) -> Iterator[str]:
+        highest = max((number(mark.get("mid")) or 0 for mark in segment_marks(self.root)), default=0)
+        yield from map(str, count(highest + 1))
+
+    def _file(self, unit: Unit) -> Element:
+        return next(unit.element.iterancestors("{*}file"))
+
+    def native(self, slot: Slot, code: Element) -> str:
+        return self._tags.get((self._file(slot.unit), code.get("id")), "")
+
+    def tokens(self, slot: Slot, element: Element) -> list[Token]:
+        tokens = super().tokens(slot, element)
+        return [self._unlocked(slot, token) for token in tokens] if self._locks else tokens
+
+    def _unlocked(self, slot: Slot, token: Token) -> Token:
+        """Locked text reads as itself, and that is all that its source and target codes share."""
+        if isinstance(token, str) or token.element is None:
+            return token
+        lock = self._locks.get(token.element.get("xid", ""))
+        if lock is None or (source := lock.find(self.source_tag)) is None:
+            return token
+        text = reading(super().tokens(slot, source)).strip()
+        return replace(token, native=_LOCK + text, kind="placeholder", text=text)
+
+    def _mids(self, slot: Slot) -> list[str]:
+        marks = [slot.source] if slot.mid is not None else segment_marks(slot.source)
+        return [_spaced(mark.get("mid")) for mark in marks]
+
+    def own_standing(self, slot: Slot) -> Standing | None:
+        found = [self._definitions.get((slot.unit, mid)) for mid in self._mids(slot)]
+        standings = [_standing(definition) for definition in found if definition is not None]
+        if len(standings) < 2:
+            return standings[0] if standings else None
+        return min(standings, key=lambda standing: list(Stage).index(standing.stage))
+
+    def label(self, slot: Slot, position: int) -> str | None:
+        return slot.mid and _spaced(slot.mid).replace(" ", "")
+
+    def is_heading(self, slot: Slot) -> bool:
+        return slot.unit.element.getparent() in self._headings or super().is_heading(slot)
+
+    def notes(self, slot: Slot) -> tuple[str, ...]:
+        return (*super().notes(slot), *self._comments.foreign(slot.unit.element, slot.source, slot.target))
+
+    def open_targets(self, slots: Sequence[Slot], due: Sequence[Slot], language: str | None) -> None:
+        super().open_targets(slots, due, language)
+        self._own_target_locks(slots[0].unit)
+
+    def fill(self, slot: Slot, target: Element, tokens: list[Token], as_cdata: bool) -> None:
+        """People's comments on the old text move to the new."""
+        comments = {tuple(mark.items()): None for mark in comment_marks(target)}
+        unit = slot.unit
+        for name in self._locks_in(target).keys() - self._source_locks(unit) if self._locks else ():
+            tree.remove(self._locks.pop(name))
+        inline.fill(target, tokens, as_cdata)
+        for attributes in comments:
+            attach(_commented(target), dict(attributes))
+
+    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:
+        self._own_target_locks(slots[0].unit)
+        super().mark(slots, outcomes)
+
+    def mark_slot(self, slot: Slot, origin: Origin, percent: int | None) -> None:
+        is_person = origin is Origin.PERSON
+        values = {
+            "conf": "Translated" if is_person else "Draft",
+            "origin": _ORIGINS[origin],
+            "origin-system": None if is_person else NOTE_AUTHOR,
+            "percent": str(percent) if percent else None,
+            "text-match": None,
+            "struct-match": None,
+        }
+        for definition in self._define(slot):
+            tree.set_attributes(definition, values)
+
+    def _define(self, slot: Slot) -> list[Element]:
+        keys = [(slot.unit, mid) for mid in self._mids(slot)]
+        for key in keys:
+            if key not in self._definitions:
+                holder = tree.found_or_made(slot.unit.element, _SDL + "seg-defs")
+                self._definitions[key] = tree.child(holder, "seg", {"id": key[1]})
+        return [self._definitions[key] for key in keys]
+
+    def _locks_in(self, element: Element) -> dict[str, Element]:
+        return {name: code for code in element.iter("{*}x") if (name := code.get("xid", "")) in self._locks}
+
+    def _source_locks(self, unit: Unit) -> set[str]:
+        sides = (unit.children.get(tag) for tag in (self.source_tag, self.segmented_tag))
+        return {name for side in sides if side is not None for name in self._locks_in(side)}
+
+    def _own_target_locks(self, unit: Unit) -> None:
+        if self._locks:
+            self._own_locks(unit.children[self.target_tag], self._source_locks(unit))
+
+    def _own_locks(self, element: Element, taken: set[str]) -> None:
+        """Each occurrence of locked text needs a unit of its own."""
+        for name, code in self._locks_in(element).items():
+            if name in taken:
+                copy, new_name = deepcopy(self._locks[name]), f"{_LOCK}{uuid4()}"
+                copy.set("id", new_name)
+                code.set("xid", new_name)
+                self._locks[new_name] = tree.place_after(self._locks[name], copy)
+
+    def take_notes(self, slot: Slot) -> list[Note]:
+        return self._comments.take(slot.target)
+
+    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None:
+        if slot.target is not None:
+            self._comments.put(_commented(slot.target), notes)
+
+
+def _standing(definition: Element) -> Standing:
+    if definition.get("locked") == "true":
+        return Standing(Stage.LOCKED)
+    stage = _CONFIRMATIONS.get(definition.get("conf", ""))
+    stage = stage or _PRETRANSLATIONS.get(definition.get("origin", ""), Stage.UNCONFIRMED)
+    return Standing(stage, number(definition.get("percent")) if stage is Stage.MATCH else None)
+
+
+def _spaced(mid: str | None) -> str:
+    """A segment that was split is "81_x0020_a" in its mark and "81 a" in its definition."""
+    return (mid or "").replace("_x0020_", " ")
+
+
+def _commented(target: Element) -> Element:
+    """Comments belong inside a segment's mark."""
+    return next(iter(segment_marks(target)), target)
+
+
+def _in_mark(sentence: list[Token], mark: Element) -> list[Token]:
+    """The space around a sentence stays outside its mark."""
+    lead = trail = ""
+    if isinstance(first := sentence[0], str):
+        sentence[0] = first.lstrip()
+        lead = first[: len(first) - len(first.lstrip())]
+    if isinstance(last := sentence[-1], str):
+        sentence[-1] = last.rstrip()
+        trail = last[len(last.rstrip()) :]
+    return [lead, Markup(Role.OPEN, mark, wraps=True), *sentence, Markup(Role.CLOSE, mark, wraps=True), trail]

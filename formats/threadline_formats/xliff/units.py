@@ -1,0 +1,156 @@
+"""What all versions and dialects have in common: units, the slots in them, and how far along each is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
+from threadline_formats.xliff import tree
+from threadline_formats.xmlfile import XML_SPACE, Element
+
+AUTHORS = (NOTE_AUTHOR, FLAG_AUTHOR)
+
+_HEADING = re.compile(r"(?:^|[-:_.])(?:h[1-6]?|heading ?\d?|headline|title)$", re.I)
+_NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
+_SIZE = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
+
+
+class Stage(StrEnum):
+    """What the file says of a target, whatever text that holds."""
+
+    LOCKED = "locked"
+    APPROVED = "approved"
+    CONFIRMED = "confirmed"
+    UNCONFIRMED = "unconfirmed"
+    """Not known to be a pre-translation, so taken for a person's."""
+    MACHINE = "machine"
+    MATCH = "match"
+    FUZZY = "fuzzy"
+    """A match known to be inexact, even where its value is not given."""
+    NEW = "new"
+
+
+class Standing(NamedTuple):
+    stage: Stage
+    percent: int | None = None
+
+
+class Note(NamedTuple):
+    """One of ours."""
+
+    text: str
+    is_flag: bool = False
+
+    @property
+    def author(self) -> str:
+        return FLAG_AUTHOR if self.is_flag else NOTE_AUTHOR
+
+
+class Match(NamedTuple):
+    source: Element | None
+    target: Element
+    percent: int
+
+
+class Scope(NamedTuple):
+    """What an element takes over from those around it."""
+
+    translates: bool = True
+    keeps_space: bool = False
+    max_length: int | None = None
+    counts_characters: bool = False
+    is_heading: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Unit:
+    element: Element
+    scope: Scope
+    children: dict[object, Element]
+    """The last child with each tag, as read."""
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """A source and its target: a unit's own, a pair of segment marks, or those of a 2.x segment."""
+
+    unit: Unit
+    source: Element
+    target: Element | None
+    mid: str | None = None
+    segment: Element | None = None
+    """In 2.x."""
+    spans: tuple[tuple[str, bool], ...] = ()
+    """In 2.x, the `translate` annotations in force where it starts; empty if the unit has none."""
+    is_held: bool = False
+    """Such annotations keep all of its words from translation."""
+
+
+def number(text: str | None, scale: int = 1) -> int | None:
+    """The positive figure in a value such as "85%" or "0.85"."""
+    found = _NUMBER.match(text) if text else None
+    return round(float(found[0]) * scale) or None if found else None
+
+
+def names_heading(name: str | None) -> bool:
+    return bool(name and _HEADING.search(name))
+
+
+def outer_scope(root: Element, file: Element) -> Scope:
+    profile = file.find(f"{_SIZE}profiles[@generalProfile='xliff:codepoints']")
+    return _within(file, _within(root, Scope(counts_characters=profile is not None)))
+
+
+def units_in(parent: Element, scope: Scope) -> Iterator[Unit]:
+    prefix = tree.namespace(parent)
+    unit_tags = (prefix + "trans-unit", prefix + "unit")
+    for element in parent.iterchildren(*unit_tags, prefix + "group", prefix + "body", prefix + "bin-unit"):
+        within = _within(element, scope)
+        if element.tag in unit_tags:
+            yield Unit(element, within, {part.tag: part for part in element})
+            continue
+        contexts = element.iterchildren(prefix + "context-group")
+        if any(c.get("context-type") == "element" and names_heading(c.text) for g in contexts for c in g):
+            within = within._replace(is_heading=True)
+        if notes := foreign_notes(element):
+            within = within._replace(notes=within.notes + notes)
+        yield from units_in(element, within)
+
+
+def _within(element: Element, scope: Scope) -> Scope:
+    for name, value in element.items():
+        if name == "translate":
+            scope = scope._replace(translates=value != "no")
+        elif name == XML_SPACE:
+            scope = scope._replace(keeps_space=value == "preserve")
+        elif name == "size-unit":
+            scope = scope._replace(counts_characters=value == "char")
+        elif name in ("maxwidth", f"{_SIZE}sizeRestriction"):
+            scope = scope._replace(max_length=number(value.rpartition(",")[2]))
+        elif name in ("restype", "type", "resname", "name") and names_heading(value):
+            scope = scope._replace(is_heading=True)
+    return scope
+
+
+def note_elements(holder: Element) -> list[Element]:
+    prefix = tree.namespace(holder)
+    return [
+        note
+        for part in holder.iterchildren(prefix + "note", prefix + "notes")
+        for note in part.iter(prefix + "note")
+    ]
+
+
+def note_author(note: Element) -> str | None:
+    return note.get("from") or note.get("category")
+
+
+def foreign_notes(holder: Element) -> tuple[str, ...]:
+    """Angular's `location` notes only name a line of code."""
+    notes = note_elements(holder)
+    return tuple([tree.text_of(note) for note in notes if note_author(note) not in (*AUTHORS, "location")])

@@ -1,0 +1,98 @@
+"""Translations, their status and their notes, into one unit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from lxml import etree
+
+from threadline_formats.segment import Origin, Status, Translation, has_words
+from threadline_formats.xliff import coding
+from threadline_formats.xliff.dialect import Dialect, Outcome
+from threadline_formats.xliff.reading import Entry
+from threadline_formats.xliff.units import Note
+from threadline_formats.xmlfile import legal_text
+
+Due = Mapping[Entry, Mapping[int, Translation]]
+"""The translations of each entry, by their position among its segments."""
+
+PREVIOUS = "Previous translation: "
+GAP = "Not translated: this part of the target is empty."
+
+# Least finished first. Pieces share their slot's status, so it is that of the least finished.
+_ORIGINS = (Origin.MACHINE, Origin.REPAIRED, Origin.MEMORY, Origin.PERSON)
+
+
+def write_unit(dialect: Dialect, due: Due, language: str | None, has_cdata: bool) -> None:
+    slots = next(iter(due)).siblings
+    dialect.open_targets(slots, [entry.slot for entry in due], language)
+    outcomes = {entry.slot: _outcome(entry, translations) for entry, translations in due.items()}
+    for group in [[entry] for entry in due] if dialect.notes_each_slot else [list(due)]:
+        is_shared = len(slots) > 1 and not dialect.notes_each_slot
+        earlier = dialect.take_notes(group[0].slot)
+        notes: list[Note] = []
+        leads: list[str] = []
+        for entry in group:
+            notes += _replace(dialect, entry, due[entry], outcomes[entry.slot], has_cdata)
+            for position, segment in enumerate(entry.segments):
+                lead = f"[{segment.label}] " if is_shared or len(entry.segments) > 1 else ""
+                if translation := due[entry].get(position):
+                    notes += _notes(translation, lead)
+                    leads.append(lead)
+                elif segment.status is Status.OPEN and not has_words(segment.target):
+                    notes.append(Note(lead + GAP, is_flag=True))
+                    leads.append(lead)
+        outdated = tuple(leads)
+        kept = [n for n in earlier if n.text.startswith(PREVIOUS) or not n.text.startswith(outdated)]
+        if kept or notes:
+            dialect.put_notes(group[0].slot, kept + notes)
+    dialect.mark(slots, outcomes)
+
+
+def _replace(
+    dialect: Dialect, entry: Entry, translations: Mapping[int, Translation], outcome: Outcome, has_cdata: bool
+) -> list[Note]:
+    """Gives a note with the old text where the dialect has no better place for it."""
+    slot, pieces = entry.slot, entry.layout.pieces
+    tokens = entry.layout.assemble(
+        {
+            pieces[n].address: coding.decode(translation.target, entry.sources[n], pieces[n].escape)
+            for n, translation in translations.items()
+        }
+    )
+    notes = []
+    is_lost = entry.previous and any(
+        entry.segments[n].target != translation.target
+        for n, translation in translations.items()
+        if len(pieces) == 1 or has_words(entry.segments[n].target)
+    )
+    if is_lost and not dialect.keep_on_record(slot, entry.segments[0].percent, is_previous=True):
+        notes.append(Note(PREVIOUS + _one_line(entry.previous)))
+    if slot.target is not None:
+        as_cdata = has_cdata and b"<![CDATA[" in etree.tostring(slot.source, with_tail=False)
+        dialect.fill(slot, slot.target, tokens, as_cdata)
+    origin, percent = outcome
+    if percent and origin in (Origin.REPAIRED, Origin.MEMORY):
+        dialect.keep_on_record(slot, percent, is_previous=False)
+    return notes
+
+
+def _outcome(entry: Entry, translations: Mapping[int, Translation]) -> Outcome:
+    outcomes: list[Outcome] = [
+        (t.origin, t.percent or 100 if t.origin is Origin.MEMORY else t.percent)
+        for t in translations.values()
+    ]
+    others = (segment for n, segment in enumerate(entry.segments) if n not in translations)
+    if any(segment.status in (Status.OPEN, Status.DRAFT) for segment in others):
+        return Origin.MACHINE, None
+    origin, percent = min(outcomes, key=lambda outcome: (_ORIGINS.index(outcome[0]), outcome[1] or 0))
+    return origin, percent if origin in (Origin.REPAIRED, Origin.MEMORY) else None
+
+
+def _notes(translation: Translation, lead: str) -> list[Note]:
+    flags = [Note(lead + _one_line(flag), is_flag=True) for flag in translation.flags]
+    return [*flags, Note(lead + _one_line(translation.note))] if translation.note else flags
+
+
+def _one_line(text: str) -> str:
+    return legal_text(" ".join(text.split()))
