@@ -40,44 +40,83 @@ def translate_files(
     stop: threading.Event | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> JobResult:
-    """Every input is read, and every output checked, before anything is spent."""
-    options, started = engine.options, time.perf_counter()
-    tasks = _tasks(engine, paths, output)
-    jobs = _jobs(engine, tasks)
-    figures, stopped = Figures(), ""
-    for job, members in jobs:
-        if options.dry_run:
-            usage, seconds = job.estimate()
-            figures.seconds += seconds
-        else:
-            usage = job.usage
-            try:
-                if not stopped:
-                    job.run(stop=stop, on_progress=on_progress)
-            except EndpointError as error:
-                has_paid = any(each.usage.requests for each, _ in jobs)
-                if not has_paid and not isinstance(error, OutOfCreditError | CancelledError):
-                    raise
-                stopped = str(error)
-        figures.usage = Usage(*map(sum, zip(astuple(figures.usage), astuple(usage), strict=True)))
-        job.count_bands(figures.bands)
-        for document, (task, positions) in enumerate(members):
-            task.results |= zip(positions, job.results(document), strict=True)
-    files = [_finish(engine, task) for task in tasks]
-    for job, members in jobs:
-        files[tasks.index(members[0][0])].changes += job.changes()
-    if options.price:
-        spent = (figures.usage.prompt_tokens, figures.usage.output_tokens)
-        figures.cost = sum(tokens * price for tokens, price in zip(spent, options.price, strict=True)) / 1e6
-    if not options.dry_run:
-        figures.seconds = time.perf_counter() - started
-    result = JobResult(files, figures, engine.model.destination, options.dry_run, stopped)
-    if options.report and not options.dry_run:
-        from threadline.quality.report import write_report
-
-        write_report(result, options.report)
-        engine.journal.remember_output(options.report, outputs.digest(options.report))
+    batch = Batch(engine, paths, output)
+    result = batch.run(stop, on_progress)
+    if not engine.options.dry_run:
+        batch.write(result)
     return result
+
+
+class Batch:
+    """Every input is read, and every output checked, before anything is spent."""
+
+    def __init__(self, engine: Engine, paths: Sequence[Path], output: Path | None = None) -> None:
+        self._engine, self._started = engine, time.perf_counter()
+        self._tasks = _tasks(engine, paths, output)
+        self._members = dict(_jobs(engine, self._tasks))
+        self.jobs = list(self._members)
+
+    def run(
+        self,
+        stop: threading.Event | None = None,
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> JobResult:
+        """Translates, or in a dry run estimates. Nothing is written."""
+        options, figures, stopped = self._engine.options, Figures(), ""
+        for job, members in self._members.items():
+            if options.dry_run:
+                usage, seconds = job.estimate()
+                figures.seconds += seconds
+            else:
+                usage = job.usage
+                try:
+                    if not stopped:
+                        job.run(stop=stop, on_progress=on_progress)
+                except EndpointError as error:
+                    has_paid = any(each.usage.requests for each in self.jobs)
+                    if not has_paid and not isinstance(error, OutOfCreditError | CancelledError):
+                        raise
+                    stopped = str(error)
+            figures.usage = added(figures.usage, usage)
+            job.count_bands(figures.bands)
+            for document, (task, positions) in enumerate(members):
+                task.results |= zip(positions, job.results(document), strict=True)
+        files = {task: _file_result(task) for task in self._tasks}
+        for job, members in self._members.items():
+            files[members[0][0]].changes += job.changes()
+        figures.cost = cost(figures.usage, options.price)
+        if not options.dry_run:
+            figures.seconds = time.perf_counter() - self._started
+        destination = self._engine.model.destination
+        return JobResult(list(files.values()), figures, destination, options.dry_run, stopped)
+
+    def write(self, result: JobResult) -> None:
+        """Writes the outputs and the report, and tells `result` where they went."""
+        options, journal = self._engine.options, self._engine.journal
+        for task, file in zip(self._tasks, result.files, strict=True):
+            opened, file.output = task.opened, task.output
+            written = translations(file.segments, options.notes)
+            try:
+                opened.document.write(file.output, written, opened.target_language)
+            except OutputInUseError as error:
+                file.output = error.saved
+                opened.warnings.append(str(error))
+            journal.remember_output(file.output, outputs.digest(file.output))
+            file.warnings = [*opened.warnings, *opened.document.warnings]
+        result.figures.seconds = time.perf_counter() - self._started
+        if options.report:
+            from threadline.quality.report import write_report
+
+            write_report(result, options.report)
+            journal.remember_output(options.report, outputs.digest(options.report))
+
+
+def added(one: Usage, other: Usage) -> Usage:
+    return Usage(*map(sum, zip(astuple(one), astuple(other), strict=True)))
+
+
+def cost(usage: Usage, price: tuple[float, float] | None) -> float | None:
+    return (usage.prompt_tokens * price[0] + usage.output_tokens * price[1]) / 1e6 if price else None
 
 
 def _tasks(engine: Engine, paths: Sequence[Path], output: Path | None) -> list[_Task]:
@@ -143,16 +182,8 @@ def _jobs(engine: Engine, tasks: Sequence[_Task]) -> list[tuple[Job, list[tuple[
     return jobs
 
 
-def _finish(engine: Engine, task: _Task) -> FileResult:
-    opened, options = task.opened, engine.options
+def _file_result(task: _Task) -> FileResult:
+    opened = task.opened
     results = [task.results[position] for position in range(len(task.results))]
-    output = None if options.dry_run else task.output
-    if output:
-        try:
-            opened.document.write(output, translations(results, options.notes), opened.target_language)
-        except OutputInUseError as error:
-            output = error.saved
-            opened.warnings.append(str(error))
-        engine.journal.remember_output(output, outputs.digest(output))
     warnings = [*opened.warnings, *opened.document.warnings]
-    return FileResult(opened.path, output, opened.source_language, opened.target_language, results, warnings)
+    return FileResult(opened.path, None, opened.source_language, opened.target_language, results, warnings)
