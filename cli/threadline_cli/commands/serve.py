@@ -1,0 +1,35 @@
+"""`threadline serve`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from threadline_cli import display
+from threadline_cli.options import PATH, GroupedCommand, shared
+
+
+@click.command(
+    "serve", cls=GroupedCommand, short_help="Serve suggestions to CAT tools, and the browser page."
+)
+@click.argument("paths", nargs=-1, type=PATH, metavar="[DOCUMENT|FOLDER]...")
+@click.option("--port", type=click.IntRange(0, 65535), default=8500, metavar="N", help="Default: 8500.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="Default: 127.0.0.1. On a network address, every route needs the token.",
+)
+@click.option("--open", "open_browser", is_flag=True, help="Open the page in the browser.")
+@shared()
+def command(paths: tuple[Path, ...], host: str, port: int, open_browser: bool, **given: Any) -> None:
+    """Serve OmegaT, Trados, memoQ, Wordfast, Weblate and the browser page.
+
+    Name the documents or folders that you work on, so that a tool that sends one segment at a time gets
+    their context. OmegaT sends its own.
+    """
+    from threadline_plugin.server import serve
+
+    serve(paths, given, host=host, port=port, open_browser=open_browser, say=display.say)
