@@ -29,14 +29,6 @@ class Unit(NamedTuple):
     """The neighbouring source segments as plain text, where the memory records them."""
 
 
-def is_blank(text: Content) -> bool:
-    """A unit with a blank side is no translation. Codes alone do not make one."""
-    for part in text:  # noqa: SIM110  (`any` takes four times as long, twice for each unit)
-        if isinstance(part, str) and not part.isspace():
-            return False
-    return True
-
-
 @dataclass
 class Tally:
     """What a reader has met so far, besides the units that it gave."""

@@ -66,7 +66,7 @@ class UnitIndex:
         return self._count
 
     def __getitem__(self, row: int) -> Unit:
-        source, target, *rest = marshal.loads(self._table[self._offsets[row] : self._offsets[row + 1]])
+        source, target, rest = marshal.loads(self._table[self._offsets[row] : self._offsets[row + 1]])
         return Unit(_unpacked(source), _unpacked(target), *rest)
 
     def same_text(self, text: Content) -> Iterator[int]:
@@ -106,13 +106,13 @@ def _fill(words: tantivy.Index, table: BinaryIO, units: Iterable[Unit]) -> None:
     offsets, keys, size = array("Q", [0]), array("Q"), 0
     try:
         for row, unit in enumerate(units):
-            source, target = _packed(unit.source), _packed(unit.target)
+            source, target = _packed(unit[0]), _packed(unit[1])
             text = source if isinstance(source, str) else prose(unit.source)
             document = tantivy.Document()
             document.add_text("text", _spaced(text))
             document.add_unsigned("row", row)
             writer.add_document(document)
-            size += table.write(marshal.dumps((source, target, *unit[2:]), 2))
+            size += table.write(marshal.dumps((source, target, unit[2:]), 2))
             offsets.append(size)
             keys.append(_checksum(text) << 32 | row)
         writer.commit()
@@ -145,7 +145,7 @@ def _pairs(run: re.Match[str]) -> str:
 
 
 def _checksum(text: str) -> int:
-    return zlib.crc32(unicodedata.normalize("NFC", text).strip().replace(" ", "").encode())
+    return zlib.crc32(unicodedata.normalize("NFC", text).strip().encode().translate(None, b" "))
 
 
 _Packed = str | list[str | tuple[int, str, str, str, bool]]

@@ -22,7 +22,7 @@ from threadline_formats.units import Tally, Unit, implied_source
 # A look-up scores the units that BM25 ranks highest on a segment's rarest words. Its common words
 # would take most of the time, and change little.
 _CANDIDATES = 40
-_RAREST_WORDS = 12
+_RAREST_WORDS = 10
 
 
 class _Found(NamedTuple):

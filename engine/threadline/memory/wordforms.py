@@ -12,10 +12,12 @@ from rapidfuzz.distance import Prefix
 from threadline_formats.languages import parse
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_PAUSES = ".,;:!?。、"
 # Where words have no spaces between them, or take particles as in Korean, each character is a token.
-# Signs count when they end a name, as in C++ and C#.
+# Signs count when they end a name, as in C++ and C#; and pauses, since no term runs across one.
 _TOKEN = regex.compile(
     rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+(?:[+#]+(?!\w))?|[\p{{S}}&%§]"
+    rf"|[{_PAUSES}](?=\s|[{_UNSPACED}])"
 )
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0640™®©"))
@@ -50,6 +52,14 @@ _ENGLISH_ENDINGS = [
 _ENDING = regex.compile(
     r"(?<=...)(?:ami|ach|ech|owi|ów|ov|om|em|am|ou|ами|ями|ах|ях|ів|ою|ом|ем|[aeiouyąęěůáéíýаеиіїоуыюяь\p{M}]{1,2})$"
 )
+# These verbs come apart in a sentence: "anmelden" gives "melden Sie sich an" and "angemeldet".
+_PARTICLES = {
+    "de": regex.compile(
+        r"^(?:ab|an|auf|aus|bei|ein|fest|herunter|hinzu|hoch|mit|nach|um|vor|weiter|zurück|zu)"
+        r"(?=\w{3,}e[lr]?n$)"
+    ),
+    "nl": regex.compile(r"^(?:aan|af|bij|in|mee|om|op|terug|toe|uit|vast)(?=\w{3,}en$)"),
+}
 
 
 def tokens(text: str) -> list[str]:
@@ -76,19 +86,23 @@ def has_form_of(text: str, phrase: str, language: str) -> bool:
 
     It errs towards yes, since a false alarm costs a reviewer more trust than a missed one.
     """
-    wanted, words = tokens(phrase), tokens(text)
-    joined = "".join(map(_bare, words))
+    wanted, words = ([_bare(word) for word in tokens(one) if word not in _PAUSES] for one in (phrase, text))
     if not wanted:
         return phrase in text
     if any(map(_IS_UNSPACED.match, wanted)):
-        return _bare(_without_conjugation("".join(wanted))) in joined
+        return _without_conjugation("".join(wanted)) in "".join(words)
+    if len(wanted) > 1 and "".join(wanted) in "".join(words):
+        return True
     # Articles and prepositions change with the sentence.
-    main = [word for word in wanted if len(word) > 3 or not word.islower()] or wanted
-    stem = stemmer(language)
-    stems, bare_words = set(map(stem, words)), [*map(_bare, words)]
-    return all(
-        stem(word) in stems or any(_is_form(_bare(word), found) for found in bare_words) for word in main
-    ) or (len(wanted) > 1 and _bare("".join(wanted)) in joined)
+    main = [word for word in tokens(phrase) if word not in _PAUSES and (len(word) > 3 or not word.islower())]
+    stem, particle = stemmer(language), _PARTICLES.get(parse(language).base)
+    stems = set(map(stem, tokens(text)))
+
+    def occurs(word: str) -> bool:
+        root = _bare(particle.sub("", word) if particle else word)
+        return stem(word) in stems or any(_is_form(root, found) for found in words)
+
+    return all(map(occurs, main or wanted))
 
 
 def _is_form(word: str, found: str) -> bool:

@@ -30,6 +30,8 @@ class Column(NamedTuple):
     holds: Holds
     language: str = ""
     """Empty where the column is about the whole row."""
+    about: int | None = None
+    """The position of the one column of terms that it describes, if so."""
 
 
 _Meaning = tuple[re.Pattern[str], Holds, str]
@@ -89,16 +91,17 @@ def read_header(cells: Sequence[str]) -> dict[int, Column] | None:
     columns = {n: column for n, cell in enumerate(cells) if (column := _column(cell))}
     named = {column.language for column in columns.values() if column.holds is Holds.TERM} - {""}
     if len(named - {ANY_SOURCE, ANY_TARGET}) > 1:  # then "Source" is where a term was found
-        columns = {n: column for n, column in columns.items() if column != (Holds.TERM, ANY_SOURCE)}
+        columns = {n: column for n, column in columns.items() if column != Column(Holds.TERM, ANY_SOURCE)}
     if len(named) < 2 and not any(column.holds is Holds.KEEP for column in columns.values()):
         return None
-    # A heading that is repeated belongs to the language on its left, as does a list of synonyms.
-    repeats, language = Counter(cell.lower() for cell in cells), ""
+    # A heading that is repeated belongs to the terms on its left, as does a list of synonyms.
+    repeats, language, left = Counter(cell.lower() for cell in cells), "", None
     for n, column in columns.items():
-        if column.holds is Holds.TERM and column.language:
-            language = column.language
-        elif not column.language and (column.holds is Holds.TERM or repeats[cells[n].lower()] > 1):
-            columns[n] = column._replace(language=language)
+        if column.holds is Holds.TERM:
+            language, left = column.language or language, n
+            columns[n] = Column(Holds.TERM, language)
+        elif not column.language and repeats[cells[n].lower()] > 1:
+            columns[n] = Column(column.holds, language, left)
     return columns
 
 

@@ -37,8 +37,8 @@ _FORMULA = tuple("=+-@＝＋－＠")
 def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termbase:
     """Where any sheet has a header, those without one are taken to be no part of the glossary."""
     tables = [table for grid in grids if (table := _headed(grid))]
-    warnings = []
-    if not tables:
+    is_headed, warnings = bool(tables), []
+    if not is_headed:
         tables = [table for grid in grids if (table := _unheaded(grid))][:1]
         warnings = [f"{name}: no header names the languages, so the columns are read as source, target, note"]
     if not tables:
@@ -46,7 +46,7 @@ def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termb
             f"{name}: no terms found. A glossary has a column for each language, headed as in en,de;"
             ' a list of names has the heading "Do not translate"'
         )
-    concepts = [_concept(row, columns) for columns, rows in tables for row in rows]
+    concepts = [_concept(row, columns, is_headed) for columns, rows in tables for row in rows]
     first = next((column.language for column in tables[0][0].values() if column.holds is Holds.TERM), None)
     return Termbase(concepts, first, warnings if expects_header else [])
 
@@ -97,24 +97,29 @@ def _is_numbering(rows: Grid, position: int) -> bool:
     return sum(bool(_ROW_NUMBER.fullmatch(cell)) or len(cell) == 36 for cell in cells) >= 0.8 * len(cells)
 
 
-def _concept(row: list[str], columns: _Columns) -> Concept:
-    cells = [(column, row[n]) for n, column in columns.items() if n < len(row) and row[n]]
+def _concept(row: list[str], columns: _Columns, has_synonyms: bool) -> Concept:
+    cells = {n: (column, row[n]) for n, column in columns.items() if n < len(row) and row[n]}
+    terms = [cell for column, cell in cells.values() if column.holds is Holds.TERM]
     wordings = []
-    for column, cell in cells:
-        about = [(other.holds, text) for other, text in cells if other.language in ("", column.language)]
+    for n, (column, cell) in cells.items():
+        about = [
+            (other.holds, text)
+            for other, text in cells.values()
+            if other.language in ("", column.language) and other.about in (None, n)
+        ]
         note = next((_unguarded(text) for holds, text in about if holds is Holds.NOTE), "")
-        if column.holds is Holds.TERM:
+        if column.holds is Holds.TERM and not _is_remark(cell):
             usage = usage_of(status for holds, text in about for status in _statuses(holds, text))
-            texts = [] if _is_remark(cell) else _split(cell, _BETWEEN_WORDINGS)
+            texts = _split(cell, _BETWEEN_WORDINGS if has_synonyms else None)
             wordings += [Wording(column.language, text, usage, note) for text in texts]
         elif column.holds is Holds.FORBIDDEN and cell.lower() not in YES | NO:
-            language = column.language if column.language else _target_of(columns)
+            texts = _split(cell, _BETWEEN_LISTED)
             wordings += [
-                Wording(language, text, Usage.FORBIDDEN, note) for text in _split(cell, _BETWEEN_LISTED)
+                Wording(column.language or ANY_TARGET, text, Usage.FORBIDDEN, note) for text in texts
             ]
-        elif column.holds is Holds.KEEP and not any(other.holds is Holds.TERM for other, _ in cells):
+        elif column.holds is Holds.KEEP and not terms and cell.lower() not in YES | NO:
             wordings.append(Wording(ANY_SOURCE, tidy(_unguarded(cell)), Usage.KEEP, note))
-    if any(column.holds is Holds.TERM and _is_remark(cell) for column, cell in cells):
+    if any(map(_is_remark, terms)):
         return [one if one.usage is Usage.FORBIDDEN else one._replace(usage=Usage.KEEP) for one in wordings]
     return wordings
 
@@ -136,13 +141,8 @@ def _statuses(holds: Holds, cell: str) -> Iterator[str]:
         yield "do not translate"
 
 
-def _target_of(columns: _Columns) -> str:
-    """A list of forbidden wordings that names no language is in that of the last column of terms."""
-    return [ANY_TARGET, *(column.language for column in columns.values() if column.holds is Holds.TERM)][-1]
-
-
-def _split(cell: str, between: re.Pattern[str]) -> list[str]:
-    texts = between.split(cell) if _unguarded(cell) == cell else [_unguarded(cell)]
+def _split(cell: str, between: re.Pattern[str] | None) -> list[str]:
+    texts = between.split(cell) if between and _unguarded(cell) == cell else [_unguarded(cell)]
     return [*filter(None, map(tidy, texts))]
 
 

@@ -15,6 +15,7 @@ from threadline_formats.units import Side, implied_source, side_of
 
 # In place of a language, where a file says only which side a wording is on.
 ANY_SOURCE, ANY_TARGET = "source", "target"
+_ANY = {ANY_SOURCE: Side(False, Fit.SAME, True), ANY_TARGET: Side(True, Fit.SAME, True)}
 
 YES = {"yes", "y", "true", "1", "x", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí", "si", "sì", "verdadero"}
 NO = {"no", "n", "false", "0", "-", "–", "n/a", "nein", "falsch", "non", "faux", "falso"}
@@ -67,10 +68,11 @@ class Termbase:
     @property
     def languages(self) -> list[str]:
         """As the file spells them."""
-        return [code for code in self._labels() if code not in (ANY_SOURCE, ANY_TARGET)]
+        labels = dict.fromkeys(wording.language for concept in self.concepts for wording in concept)
+        return [code for code in labels if code not in _ANY]
 
     def source_for(self, target_language: str) -> str | None:
-        if ANY_SOURCE in self._labels():
+        if self.declared_source == ANY_SOURCE:
             return None
         return implied_source(self.declared_source, self.languages, target_language)
 
@@ -96,9 +98,6 @@ class Termbase:
                 offered[""] += [one for one in targets if one.usage is Usage.FORBIDDEN]
         return [_term(source, wordings, notes[source]) for source, wordings in offered.items() if wordings]
 
-    def _labels(self) -> dict[str, None]:
-        return dict.fromkeys(wording.language for concept in self.concepts for wording in concept)
-
     def _sides(self, source_language: str | None, target_language: str) -> dict[str, Side]:
         """Another region's terms serve only in a file that has none for the target's own."""
         sides = {
@@ -106,7 +105,12 @@ class Termbase:
         }
         best = max((side.fit for side in sides.values() if side.is_target), default=Fit.NONE)
         sides = {code: side for code, side in sides.items() if not side.is_target or side.fit is best}
-        return sides | {ANY_SOURCE: Side(False, Fit.SAME, True), ANY_TARGET: Side(True, Fit.SAME, True)}
+        # Names to keep and words to avoid fit any pair, and must not hide that the terms do not.
+        others = set(self.languages) - sides.keys()
+        translations = (one for concept in self.concepts for one in concept if one.usage < Usage.KEEP)
+        present = {side.is_target for side in sides.values()}
+        present |= {one.language == ANY_TARGET for one in translations if one.language in _ANY}
+        return {} if others and len(present) < 2 else sides | _ANY
 
 
 def _term(source: str, wordings: list[Wording], notes: list[str]) -> Term:

@@ -20,6 +20,7 @@ _TERMS = ("{*}tig", "{*}ntig", "{*}termSec", "{*}termGrp")
 _NOT_FIELDS = {name.removeprefix("{*}") for name in (*_LANGUAGES, *_TERMS)} | {"transacGrp"}
 _STATUS_FIELD = re.compile(r"status|authori[sz]ation|^usage$|^verwendung$|^termtype$", re.I)
 _NOTE_FIELD = re.compile(r"^(?:definition|(?:usage.?)?note|comment)s?$", re.I)
+_INDENTED = re.compile(r"\n(?:\t| {4})\s*")
 _UNDETERMINED = "und"
 
 _Fields = list[tuple[str, str]]
@@ -32,7 +33,7 @@ def read_termbase_xml(data: bytes, name: str) -> Termbase:
             f"{name}: this is neither TBX nor MultiTerm XML: it starts with <{local_name(root)}>"
         )
     concepts = [list(_wordings(concept)) for concept in root.iter(*_CONCEPTS)]
-    return Termbase(concepts, root.get(XML_LANG))
+    return Termbase(concepts, _language(root))
 
 
 def _wordings(concept: Element) -> Iterator[Wording]:
@@ -50,7 +51,7 @@ def _wordings(concept: Element) -> Iterator[Wording]:
                     *of_concept,
                 ]
                 note = next((value for field, value in fields if _NOTE_FIELD.match(field)), "")
-                yield Wording(language, text, usage_of(_statuses(fields)), note)
+                yield Wording(language, text, usage_of(_statuses(fields)), _INDENTED.sub(" ", note))
 
 
 def _language(section: Element) -> str:

@@ -27,13 +27,13 @@ def read_segs(source: Element, target: Element | None, has_text_tags: bool) -> C
     return to_codes(list(_parts(source, has_text_tags)), target_parts)
 
 
-def read_pair(source: Element, target: Element, has_text_tags: bool) -> tuple[Content, Content]:
-    """As `read_segs`, and several times faster for text without codes, which most of a memory is."""
-    if not (len(source) or len(target)):
-        one, other = source.text, target.text
-        if one and other and not _may_hold_codes(one + other, has_text_tags):
-            return (one,), (other,)
-    return read_segs(source, target, has_text_tags)[:2]
+def read_pair(source: Element, target: Element, has_text_tags: bool) -> tuple[Content, Content] | None:
+    """None if a side is blank. Far faster than `read_segs` for text without codes, as most of a memory is."""
+    one, other = source.text, target.text
+    if one and other and not (len(source) or len(target) or _may_hold_codes(one + other, has_text_tags)):
+        return None if one.isspace() or other.isspace() else ((one,), (other,))
+    coded = read_segs(source, target, has_text_tags)
+    return (coded.source, coded.target) if coded.is_translation else None
 
 
 def fill_seg(seg: Element, text: Content, tags: Mapping[Code, Tag]) -> None:
@@ -53,8 +53,9 @@ def fill_seg(seg: Element, text: Content, tags: Mapping[Code, Tag]) -> None:
 
 
 def _may_hold_codes(text: str, has_text_tags: bool) -> bool:
-    """Errs towards yes. These tests take a fraction of the time of a pattern."""
-    return "%" in text or "{" in text or (has_text_tags and "<" in text) or not text.isprintable()
+    """Spelled out, since a pattern takes five times as long."""
+    has_break = "\n" in text or "\r" in text or "\x85" in text or "\u2028" in text or "\u2029" in text
+    return has_break or "%" in text or "{" in text or "\t" in text or (has_text_tags and "<" in text)
 
 
 def _append_text(parent: Element, text: str) -> None:

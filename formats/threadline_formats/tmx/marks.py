@@ -44,7 +44,10 @@ def has_marks(run: Element) -> bool:
     return bool(_HAS_MARKS(run))
 
 
-def read_marks(unit: Element, source: Element, target: Element) -> Marks:
+def read_marks(source_seg: Element, target_seg: Element) -> Marks:
+    source, target = source_seg.getparent(), target_seg.getparent()
+    if source is None or target is None or (unit := target.getparent()) is None:
+        return Marks()
     properties = {
         (prop.get("type") or "").lower(): (prop.text or "").strip()
         for holder in (unit, target)

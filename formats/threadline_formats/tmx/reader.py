@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lxml import etree
 
 from threadline_formats.errors import FormatError
 from threadline_formats.tmx.inline import read_pair
-from threadline_formats.tmx.marks import has_marks, read_marks
+from threadline_formats.tmx.marks import Marks, has_marks, read_marks
 from threadline_formats.tmx.stream import TmxStream, unit_spans
 from threadline_formats.tmx.variants import choose, language_of, seg_of
-from threadline_formats.units import Tally, Unit, is_blank
+from threadline_formats.units import Tally, Unit
 from threadline_formats.xmlfile import Element
+
+_LANGUAGES = etree.XPath("tu/tuv/@xml:lang", smart_strings=False)
+_IS_BILINGUAL = etree.XPath("count(tu/tuv[2]) * 2 = $n and count(tu/tuv) = $n and count(tu/tuv/seg[1]) = $n")
+_UNMARKED = Marks()
 
 
 def read_units(path: Path, source_language: str, target_language: str, tally: Tally) -> Iterator[Unit]:
@@ -55,27 +58,37 @@ def _sound_runs(stream: TmxStream, tally: Tally) -> Iterator[Element]:
 def _units(
     run: Element, source_language: str, target_language: str, has_text_tags: bool, tally: Tally
 ) -> Iterator[Unit]:
-    """This loop runs for each of a million units, so what it can ask once about the run, it does."""
     is_marked = has_marks(run)
-    met: list[str] = []
-    for unit, group in groupby(run.iter("{*}tuv"), Element.getparent):
-        variants = list(group)
-        languages = tuple(map(language_of, variants))
-        met += languages
+    for languages, segs in _stretches(run):
+        width = len(languages)
+        for language in filter(None, languages):
+            tally.languages[language] += len(segs) // width
         source, targets, is_other_region = choose(languages, source_language, target_language)
-        if source is None or unit is None:
+        if source is None:
             continue
         for target in targets:
-            source_seg, target_seg = seg_of(variants[source]), seg_of(variants[target])
-            if source_seg is None or target_seg is None:
-                tally.broken += 1
-                continue
-            text, translation = read_pair(source_seg, target_seg, has_text_tags)
-            if is_blank(text) or is_blank(translation):
-                continue
-            if is_marked:
-                is_reviewed, *rest = read_marks(unit, variants[source], variants[target])
-                yield Unit(text, translation, is_reviewed, is_other_region, *rest)
-            else:
-                yield Unit(text, translation, True, is_other_region)
-    tally.languages.update(filter(None, met))
+            for source_seg, target_seg in zip(segs[source::width], segs[target::width], strict=True):
+                if source_seg is None or target_seg is None:
+                    tally.broken += 1
+                elif pair := read_pair(source_seg, target_seg, has_text_tags):
+                    marks = read_marks(source_seg, target_seg) if is_marked else _UNMARKED
+                    yield Unit(pair[0], pair[1], marks[0], is_other_region, marks[1], marks[2], marks[3])
+
+
+def _stretches(run: Element) -> Iterator[tuple[tuple[str, ...], Sequence[Element | None]]]:
+    """Languages, and the `seg` elements of one or more units that have just those variants in that order.
+
+    Nearly every run is one stretch. To ask that once, not unit by unit, halves the time of reading.
+    """
+    languages, segs = _LANGUAGES(run), list(run.iter("{*}seg"))
+    first = tuple(languages[:2])
+    if (
+        len(segs) == len(languages)
+        and languages == [*first] * (len(segs) // 2)
+        and _IS_BILINGUAL(run, n=len(segs))
+    ):
+        yield first, segs
+        return
+    for unit in run.iterchildren("{*}tu"):
+        variants = list(unit.iterchildren("{*}tuv"))
+        yield tuple(map(language_of, variants)), [*map(seg_of, variants)]

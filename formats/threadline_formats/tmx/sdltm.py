@@ -16,7 +16,7 @@ from threadline_formats.segment import Role
 from threadline_formats.tmx.marks import is_automatic_author
 from threadline_formats.tmx.tags import Tag, text_tags, to_codes
 from threadline_formats.tmx.variants import choose
-from threadline_formats.units import Tally, Unit, is_blank
+from threadline_formats.units import Tally, Unit
 from threadline_formats.xmlfile import local_name
 
 _ROLES = {"Start": Role.OPEN, "End": Role.CLOSE}
@@ -41,11 +41,11 @@ def read_units(path: Path, source_language: str, target_language: str, tally: Ta
                 except etree.XMLSyntaxError:
                     tally.broken += 1
                     continue
-                source, target, _ = to_codes(*sides)
-                if not (is_blank(source) or is_blank(target)):
+                coded = to_codes(*sides)
+                if coded.is_translation:
                     changed = re.sub("[-:]", "", str(date)[:19]).replace(" ", "T") + "Z"
                     is_reviewed = not is_automatic_author(str(author))
-                    yield Unit(source, target, is_reviewed, choice.is_other_region, changed)
+                    yield Unit(coded.source, coded.target, is_reviewed, choice.is_other_region, changed)
 
 
 def read_languages(path: Path, is_thorough: bool) -> tuple[str | None, Counter[str]]:

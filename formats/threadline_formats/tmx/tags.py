@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Content, Role, content
+from threadline_formats.segment import Code, Content, Role, content, plain
 from threadline_formats.units import pair_off
 from threadline_formats.xmlfile import Element
 
@@ -35,6 +35,11 @@ class Coded(NamedTuple):
     target: Content
     tags: dict[Code, Tag]
     """What each code of the source stands for."""
+
+    @property
+    def is_translation(self) -> bool:
+        """Neither side is blank."""
+        return bool(plain(self.source).strip() and plain(self.target).strip())
 
 
 class _Group(NamedTuple):
