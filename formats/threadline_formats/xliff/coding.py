@@ -12,7 +12,7 @@ from threadline_formats.placeholders import protect, protect_like
 from threadline_formats.segment import Code, Content, Role, codes
 from threadline_formats.xliff.tokens import Markup, Token
 
-_WRAPPED_LINE = re.compile(r"(?<![ \t\n])[ \t]*\n(?:\t| [ \t])[ \t]*")
+_WRAPPED_LINE = re.compile(r"(?<![\s.:!?])[ \t]*\n(?:\t| [ \t])[ \t]*(?=[^\W\d_]|\Z)")
 # Tools renumber a target's codes, or reuse a number for other markup, so the surest likeness goes first.
 _LIKENESSES: tuple[Callable[[Markup], Hashable], ...] = (
     lambda markup: (markup.name, markup.native, markup.role),
@@ -50,7 +50,7 @@ def decode(text: Content, source: Coded, escape: Callable[[str], str]) -> list[T
 
 
 def _content(tokens: list[Token], numbered: list[Code], keeps_space: bool) -> Content:
-    """Without `xml:space="preserve"`, a line break before indentation is only the XML's layout."""
+    """Without `xml:space="preserve"`, an indented line in mid-sentence is only the XML's layout."""
     remaining = iter(numbered)
     return tuple(
         [

@@ -28,8 +28,8 @@ Outcome = tuple[Origin, int | None]
 
 class Dialect(ABC):
     language_attributes: tuple[str, str]
-    finds_html = True
-    """CAT tools have already turned markup into codes, so what still looks like HTML is text."""
+    is_prepared = False
+    """A CAT tool has filtered the text: all its space matters, and what looks like HTML is not."""
     notes_each_slot = False
     """Otherwise a unit's slots share its notes."""
     escape: Callable[[str], str] | None = None

@@ -50,7 +50,7 @@ class MemoQ(ToolDialect):
                 yield Match(match.find("{*}source"), target, percent)
 
     def label(self, slot: Slot, position: int) -> str:
-        return slot.unit.element.get(_MQ + "firstlabel") or str(position)
+        return str(position)
 
     def max_length(self, unit: Unit) -> int | None:
         return number(unit.element.get(_MQ + "maxlengthchars")) or super().max_length(unit)

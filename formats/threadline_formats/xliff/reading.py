@@ -64,13 +64,15 @@ def read_slot(
     if standing.stage is Stage.LOCKED and not words_in(source):
         return None
     target = [] if slot.target is None else dialect.tokens(slot, slot.target)
-    layout = lay_out(source, target, part.language, dialect.finds_html)
+    layout = lay_out(source, target, part.language, not dialect.is_prepared)
     layout.escape = dialect.escape or layout.escape
-    keeps_space = slot.unit.scope.keeps_space or slot.source.get(XML_SPACE) == "preserve"
+    keeps_space = (
+        dialect.is_prepared or slot.unit.scope.keeps_space or slot.source.get(XML_SPACE) == "preserve"
+    )
     is_whole = len(layout.pieces) == 1
 
     previous = reading(target).strip() if target else ""
-    is_copy = bool(previous) and _is_same(previous, reading(source))
+    is_copy = bool(target) and _is_same(previous, reading(source))
     suggestions: tuple[Suggestion, ...] = ()
     for match in dialect.matches(slot, part.language):
         offered = dialect.tokens(slot, match.target)
@@ -79,7 +81,7 @@ def read_slot(
         # Without a source of its own, an inexact match does not say what it translates.
         if is_whole and words_in(offered) and (match.source is not None or match.percent >= 100):
             matched = source if match.source is None else dialect.tokens(slot, match.source)
-            suggestions += _suggestion(matched, offered, match.percent, dialect.finds_html)
+            suggestions += _suggestion(matched, offered, match.percent, not dialect.is_prepared)
 
     status = _status(standing, is_copy, bool(previous) or (bool(target) and not reading(source).strip()))
     if not is_whole and status in (Status.TRANSLATED, Status.PROTECTED):
@@ -108,6 +110,8 @@ def read_slot(
                 languages=part.pair,
             )
         )
+    if status is Status.OPEN:
+        layout.existing.clear()  # or a piece that fails would keep stale text, and pass for a draft
     return entry
 
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import count
 from uuid import uuid4
 
+from lxml import etree
+
 from threadline_formats.document import NOTE_AUTHOR
 from threadline_formats.segment import Origin, Role
 from threadline_formats.sentences import split_sentences
@@ -26,6 +28,7 @@ UNSEGMENTED = (
 
 _SDL = f"{{{SDL}}}"
 _LOCK = "lockTU_"
+_REVISIONS = etree.XPath(".//*[@mtype='x-sdl-added' or @mtype='x-sdl-deleted']")
 _CONFIRMATIONS = {
     "ApprovedSignOff": Stage.APPROVED,
     "ApprovedTranslation": Stage.APPROVED,
@@ -134,6 +137,9 @@ class Trados(ToolDialect):
     def own_standing(self, slot: Slot) -> Standing | None:
         found = [self._definitions.get((slot.unit, mid)) for mid in self._mids(slot)]
         standings = [_standing(definition) for definition in found if definition is not None]
+        if slot.target is not None and len(slot.target) and _REVISIONS(slot.target):
+            # Only a person tracks changes, whatever origin the segment still claims.
+            standings.append(Standing(Stage.CONFIRMED))
         if len(standings) < 2:
             return standings[0] if standings else None
         return min(standings, key=lambda standing: list(Stage).index(standing.stage))
@@ -158,7 +164,7 @@ class Trados(ToolDialect):
         for name in self._locks_in(target).keys() - self._source_locks(unit) if self._locks else ():
             tree.remove(self._locks.pop(name))
         inline.fill(target, tokens, as_cdata)
-        for attributes in comments:
+        for attributes in reversed(comments):
             attach(_commented(target), dict(attributes))
 
     def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:

@@ -35,6 +35,7 @@ _STATES: dict[Stage, tuple[str, str | None]] = {
     Stage.MACHINE: (DRAFT_STATE, "mt-suggestion"),
     Stage.FUZZY: (DRAFT_STATE, "fuzzy-match"),
     Stage.NEW: (DRAFT_STATE, None),
+    Stage.UNCONFIRMED: (DRAFT_STATE, None),
     Stage.MATCH: (DRAFT_STATE, "exact-match"),
     Stage.CONFIRMED: ("translated", None),
 }
@@ -88,6 +89,9 @@ class Version1(Dialect):
             return False
         source, target = (reading(self.tokens(slot, side)).split() for side in (slot.source, slot.target))
         return bool(target) and source != target
+
+    def _has_words(self, slot: Slot, side: Element | None) -> bool:
+        return side is not None and words_in(self.tokens(slot, side))
 
     def standing(self, slot: Slot) -> Standing:
         unit = slot.unit
@@ -165,7 +169,7 @@ class Version1(Dialect):
             if slot in kept:
                 tree.copy_content(kept[slot], mark)
                 mark.attrib.update(kept[slot].attrib)
-            elif words_in(self.tokens(slot, slot.source)):
+            elif self._has_words(slot, slot.source):
                 tree.empty(mark)
             slot.target = mark
 
@@ -189,10 +193,10 @@ class Version1(Dialect):
         standings = {
             slot: _WRITTEN[outcomes[slot][0]] if slot in outcomes else self._core_standing(slot)
             for slot in slots
-            if slot in outcomes or self.is_translated(slot)
+            if slot in outcomes or self._has_words(slot, slot.target)
         }
         stages = {standing.stage for standing in standings.values()}
-        if any(slot not in standings and words_in(self.tokens(slot, slot.source)) for slot in slots):
+        if any(slot not in standings and self._has_words(slot, slot.source) for slot in slots):
             stages.add(Stage.NEW)
         state, qualifier = next(written for stage, written in _STATES.items() if stage in stages)
         unit = slots[0].unit
@@ -223,7 +227,7 @@ class Version1(Dialect):
 class ToolDialect(Version1):
     """A CAT tool's 1.2, with a status and comments of its own and no use for `alt-trans` from others."""
 
-    finds_html = False
+    is_prepared = True
 
     def keep_on_record(self, slot: Slot, percent: int | None, is_previous: bool) -> bool:
         return False

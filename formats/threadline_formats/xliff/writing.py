@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from lxml import etree
 
-from threadline_formats.segment import Origin, Status, Translation, has_words
+from threadline_formats.segment import Origin, Status, Translation
 from threadline_formats.xliff import coding
 from threadline_formats.xliff.dialect import Dialect, Outcome
 from threadline_formats.xliff.reading import Entry
@@ -39,7 +39,7 @@ def write_unit(dialect: Dialect, due: Due, language: str | None, has_cdata: bool
                 if translation := due[entry].get(position):
                     notes += _notes(translation, lead)
                     leads.append(lead)
-                elif segment.status is Status.OPEN and not has_words(segment.target):
+                elif segment.status is Status.OPEN:
                     notes.append(Note(lead + GAP, is_flag=True))
                     leads.append(lead)
         outdated = tuple(leads)
@@ -61,11 +61,7 @@ def _replace(
         }
     )
     notes = []
-    is_lost = entry.previous and any(
-        entry.segments[n].target != translation.target
-        for n, translation in translations.items()
-        if len(pieces) == 1 or has_words(entry.segments[n].target)
-    )
+    is_lost = entry.previous and _overwrites(entry, translations)
     if is_lost and not dialect.keep_on_record(slot, entry.segments[0].percent, is_previous=True):
         notes.append(Note(PREVIOUS + _one_line(entry.previous)))
     if slot.target is not None:
@@ -75,6 +71,14 @@ def _replace(
     if percent and origin in (Origin.REPAIRED, Origin.MEMORY):
         dialect.keep_on_record(slot, percent, is_previous=False)
     return notes
+
+
+def _overwrites(entry: Entry, translations: Mapping[int, Translation]) -> bool:
+    """Not so where the text stays the same, or only the gaps in a draft are filled."""
+    changed = [entry.segments[n] for n, new in translations.items() if entry.segments[n].target != new.target]
+    if any(segment.status is Status.DRAFT for segment in entry.segments):
+        return any(segment.status is Status.DRAFT for segment in changed)
+    return bool(changed)
 
 
 def _outcome(entry: Entry, translations: Mapping[int, Translation]) -> Outcome:
