@@ -18,6 +18,8 @@ from threadline.translation.nodes import Node
 
 # Context beyond a passage's first links is kept within this many source tokens, or this share of the passage.
 CONTEXT_TOKENS, CONTEXT_SHARE = 90, 0.4
+# A small model runs on a processor, where reading the context takes most of the time.
+SMALL_CONTEXT_TOKENS = 40
 ANCHORS = 2
 TERMS_A_REQUEST = (6, 60)
 _OWN_EXAMPLES = 200
@@ -123,7 +125,8 @@ class Planner:
         first = {link.position: link for link in (*before, *chosen[:1])}
         anchors = self._anchors(passage, [analysis.nodes[position] for position in first])
         links = first | {link.position: link for link in (*anchors, *chosen)}
-        room = max(CONTEXT_TOKENS, CONTEXT_SHARE * sum(node.cost for node in passage))
+        least = SMALL_CONTEXT_TOKENS if self._profile.is_small else CONTEXT_TOKENS
+        room = max(least, CONTEXT_SHARE * sum(node.cost for node in passage))
         kept: list[Link] = []
         for link in links.values():
             room -= analysis.nodes[link.position].cost
