@@ -10,14 +10,13 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from threadline import outputs
-from threadline.cache import cache_folder
 from threadline.documents import Opened, open_document, translations
 from threadline.engine import Engine
+from threadline.housekeeping import package_folder
 from threadline.job import Job
 from threadline.models.chat import Usage
 from threadline.models.failures import CancelledError, EndpointError, OutOfCreditError
 from threadline.results import Figures, FileResult, JobResult, SegmentResult
-from threadline.translation.journal import key_of
 from threadline.translation.nodes import Source
 from threadline_formats.document import SUFFIXES
 from threadline_formats.errors import ThreadlineError
@@ -174,7 +173,7 @@ def _jobs(engine: Engine, tasks: Sequence[_Task]) -> list[tuple[Job, list[tuple[
         for task, positions in members.items():
             name, segments = str(task.opened.path.resolve()), task.opened.document.segments
             sources.append(Source([segments[position] for position in positions], name))
-            packed += task.opened.document.memories(cache_folder() / "packages" / key_of(name))
+            packed += task.opened.document.memories(package_folder(name))
         references = engine.references(source_language, target_language, packed)
         jobs.append(
             (engine.job(sources, source_language, target_language, references), list(members.items()))

@@ -1,0 +1,49 @@
+"""What the cache holds, and clearing it."""
+
+from __future__ import annotations
+
+import shutil
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from threadline.cache import cache_folder
+from threadline.translation.journal import Holding, Journal, key_of
+
+# Folders that hold clients' text: memory indexes, packages' memories, and the browser page's uploads.
+_PRIVATE = ("memories", "packages", "page")
+_MODELS = "models"
+
+
+@dataclass(frozen=True)
+class Contents:
+    folder: Path
+    journal: list[Holding]
+    sizes: dict[str, int]
+    """The bytes in each folder."""
+
+
+def contents() -> Contents:
+    folder = cache_folder()
+    with closing(Journal(folder)) as journal:
+        holdings = journal.holdings()
+    files = {name: [f for f in (folder / name).rglob("*") if f.is_file()] for name in (*_PRIVATE, _MODELS)}
+    return Contents(
+        folder, holdings, {name: sum(f.stat().st_size for f in held) for name, held in files.items() if held}
+    )
+
+
+def package_folder(document: str) -> Path:
+    return cache_folder() / "packages" / key_of(document)
+
+
+def clear(document: Path | None = None, models: bool = False) -> int:
+    """Removes what is held of one document, or all clients' text. Gives the number of journal entries."""
+    folder, name = cache_folder(), document and str(document.resolve())
+    with closing(Journal(folder)) as journal:
+        removed = journal.clear(name)
+    held = [package_folder(name)] if name else [folder / each for each in _PRIVATE]
+    for each in held + [folder / _MODELS] * models:
+        if each.exists():
+            shutil.rmtree(each)
+    return removed

@@ -1,0 +1,42 @@
+"""A job's names and true terms as a glossary, for a translator to approve before the job."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from threadline import outputs
+from threadline.documents import open_document
+from threadline.engine import Engine
+from threadline.translation.nodes import Source
+from threadline_formats import languages
+from threadline_formats.errors import ThreadlineError
+from threadline_formats.glossary import write_glossary
+from threadline_formats.terms import Term
+
+
+def export_terms(
+    engine: Engine, paths: Sequence[Path], output: Path | None = None, translate: bool = True
+) -> tuple[Path, list[Term]]:
+    options = engine.options
+    if len(options.target_languages) > 1:
+        raise ThreadlineError("A term sheet has one target language. Name one with --to")
+    inputs = [each.path for each in outputs.find_inputs(paths, options.memories, engine.journal)]
+    opened = [open_document(path, options, next(iter(options.target_languages), None)) for path in inputs]
+    first = opened[0]
+    if other := next(
+        (o for o in opened if not languages.fit(o.target_language, first.target_language)), None
+    ):
+        raise ThreadlineError(f"{first.path.name} and {other.path.name} have different target languages")
+    output = output or first.path.with_name(f"{first.path.stem}.terms.{first.target_language}.csv")
+    if output.suffix.lower() not in (".csv", ".tbx"):
+        raise ThreadlineError(f"{output.name}: terms are written as .csv or .tbx")
+    outputs.require_writable(output, [*inputs, *options.glossaries], options.force, engine.journal)
+    sources = [Source(each.document.segments, str(each.path.resolve())) for each in opened]
+    job = engine.job(sources, first.source_language, first.target_language)
+    if not job.source_language:
+        raise ThreadlineError(f"{first.path.name} does not say what language it is in. Add --from")
+    terms = job.terms(translate)
+    write_glossary(output, terms, job.source_language, first.target_language)
+    engine.journal.remember_output(output, outputs.digest(output))
+    return output, terms
