@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from threadline_formats.docx.looks import Look
+from threadline_formats.docx.looks import Look, kind_of
 from threadline_formats.docx.nodes import LOOSE_END, LOOSE_START, Atom, Holder, Node, Text, is_worded, reading
 from threadline_formats.placeholders import protect
 from threadline_formats.segment import Code, Content, Role, content
@@ -166,7 +166,7 @@ def _sum(one: Node, other: Node) -> Node | None:
             return Text(one.text + other.text, other.look if one.text.isspace() else one.look)
     if not (isinstance(one, Atom) and isinstance(other, Atom)):
         return None
-    if not (one.is_silent or other.is_silent or one.kind == other.kind in _GAPS):
+    if not (one.is_silent or other.is_silent or one.kind == other.kind in (*_GAPS, "symbol")):
         return None
     return Atom(
         other.kind if one.is_silent else one.kind,
@@ -201,7 +201,7 @@ def _add_codes(
         number = len(meanings) + 1
         if isinstance(node, Text):
             if not closing and node.look.traits != base.traits:
-                kind = node.look.kind_against(base)
+                kind = kind_of(node.look.traits, base.traits)
                 meanings.append(Meaning(None, node.look, home))
                 parts.append(Code(number, Role.OPEN, kind))
                 closing = Code(number, Role.CLOSE, kind)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
-from threadline_formats.docx.markup import attribute, beside, child, make, remove, short
+from threadline_formats.docx.markup import attribute, beside, child, make, remove, short, unused_id
 from threadline_formats.docx.package import Package
 from threadline_formats.xmlfile import XML_SPACE, Element, legal_text
 
@@ -42,17 +42,17 @@ def comments_in(paragraph: Element) -> set[str]:
     return {attribute(mark, "id") for mark in paragraph.iter("{*}commentReference")}
 
 
-def open_paragraph(body: Element, wanted: Element | None) -> Element | None:
-    """`wanted`, or the nearest paragraph that can take a comment; the first one if none is wanted."""
-    if wanted is not None and _takes_comments(wanted):
-        return wanted
-    start = body if wanted is None else list(wanted.iterancestors("{*}sdt"))[-1]
-    for axis in ("descendant", "following", "preceding"):
-        for paragraph in start.xpath(f"({axis}::*[local-name()='p'])[position() < 200]"):
-            if _takes_comments(paragraph):
-                found: Element = paragraph
-                return found
-    return None
+def anchors(body: Element) -> dict[Element | None, Element]:
+    """For each paragraph, the nearest that can take a comment; for None, the first. Empty if none can."""
+    found: dict[Element | None, Element] = {}
+    waiting: list[Element | None] = [None]
+    last = None
+    for paragraph in body.iter(beside(body.tag, "p")):
+        waiting.append(paragraph)
+        if _takes_comments(paragraph):
+            found.update(dict.fromkeys(waiting, last := paragraph))
+            waiting.clear()
+    return {} if last is None else found | dict.fromkeys(waiting, last)
 
 
 def _takes_comments(paragraph: Element) -> bool:
@@ -71,8 +71,8 @@ def add_comments(package: Package, notes: Sequence[Note]) -> None:
     root = package.edit(
         next(iter(package.related(package.main, "comments")), "") or package.add("comments", empty)
     )
-    taken = (attribute(element, "id") for element in (*root.iterchildren("*"), *body.iter(*_MARKS)))
-    first = max((int(n) for n in taken if n.isdecimal() and len(n) < 10), default=-1) + 1
+    # LibreOffice shows no footnotes if a comment has the id of one.
+    first = unused_id(body, root, *map(package.root, package.related(package.main, "footnotes", "endnotes")))
     for number, (paragraph, author, text) in enumerate(notes, first):
         root.append(
             comment := make(root, "comment", id=str(number), author=author, initials=_INITIALS[author])

@@ -8,6 +8,7 @@ from pathlib import Path
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
 from threadline_formats.docx import comments, controls, language
 from threadline_formats.docx.echoes import find_echoes
+from threadline_formats.docx.markup import text_of
 from threadline_formats.docx.package import Package
 from threadline_formats.docx.places import Place, find_places
 from threadline_formats.docx.styles import Styles
@@ -24,7 +25,7 @@ class WordDocument:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._package = package = Package(path)
         self._styles = Styles(next(map(package.root, package.related(package.main, "styles")), None))
-        self._ours = set(comments.our_comments(package))
+        self._ours = {n: text_of(comment) for n, comment in comments.our_comments(package).items()}
         self._unwanted: set[str] = set()
         self._places = find_places(package, self._styles, options, self._ours)
         self._echoes = find_echoes(self._places)
@@ -43,7 +44,7 @@ class WordDocument:
         return ()
 
     def remove_notes(self) -> int:
-        self._unwanted |= self._ours
+        self._unwanted.update(self._ours)
         return len(self._ours)
 
     def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
@@ -93,21 +94,19 @@ class WordDocument:
                 language.mark_shared_settings(package.edit(part), target)
 
     def _write_notes(self, written: Mapping[Place, Translation]) -> None:
-        body, notes = self._package.root(self._package.main), []
+        anchors = comments.anchors(self._package.root(self._package.main))
+        notes: list[comments.Note] = []
         for place, translation in written.items():
-            if self._ours and place.anchor is place.element:
-                self._unwanted |= self._ours & comments.comments_in(place.element)
-            lines = [(FLAG_AUTHOR, flag) for flag in translation.flags]
-            if translation.note and translation.opens_passage and place.anchor is not None:
-                lines.append((NOTE_AUTHOR, translation.note))
-            if not lines:
-                continue
-            paragraph = comments.open_paragraph(body, place.anchor)
+            paragraph = anchors.get(place.anchor)
             if paragraph is None:
                 self.warnings += [f"{place.label}: {flag}" for flag in translation.flags]
                 continue
             where = "" if paragraph is place.element else f"{place.label}: "
-            notes += [comments.Note(paragraph, author, where + text) for author, text in lines]
+            earlier = self._ours.keys() & comments.comments_in(paragraph) if self._ours else ()
+            self._unwanted.update(n for n in earlier if self._ours[n].startswith(where))
+            notes += [comments.Note(paragraph, FLAG_AUTHOR, where + flag) for flag in translation.flags]
+            if translation.note and translation.opens_passage and place.anchor is not None:
+                notes.append(comments.Note(paragraph, NOTE_AUTHOR, where + translation.note))
         comments.remove_comments(self._package, self._unwanted)
         comments.add_comments(self._package, notes)
         comments.drop_empty_part(self._package)

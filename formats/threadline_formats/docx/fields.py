@@ -33,7 +33,7 @@ def gather(nodes: list[Node]) -> list[Node]:
     """Makes one node of each whole field. The marks of one that runs on elsewhere stay, fixed in order."""
     levels: list[list[Node]] = [[]]
     for node in nodes:
-        kind = node.kind if isinstance(node, Atom) else ""
+        kind = _kind(node)
         if kind == BEGIN:
             levels.append([])
         levels[-1].append(node)
@@ -41,22 +41,16 @@ def gather(nodes: list[Node]) -> list[Node]:
             whole = levels.pop()
             # Fields nest without nesting their XML, so the parser's limit does not cover them.
             levels[-1] += [_whole(whole)] if len(levels) < MAX_DEPTH // 10 else whole
-    gathered: list[Node] = []
-    for depth, level in enumerate(levels):
-        cut = _result_start(level, len(level) if depth else 0)
-        if cut:
-            gathered.append(Atom("field", level[:cut], is_silent=True, is_fixed=True))
-        gathered += level[cut:]
-    return gathered
+    left = (node for level in levels for node in level)
+    return [n._replace(kind="field") if isinstance(n, Atom) and n.kind in MARKS else n for n in left]
 
 
-def _result_start(nodes: list[Node], otherwise: int) -> int:
-    ends = (n + 1 for n, node in enumerate(nodes) if isinstance(node, Atom) and node.kind == SEPARATE)
-    return next(ends, otherwise)
+def _kind(node: Node) -> str:
+    return node.kind if isinstance(node, Atom) else ""
 
 
 def _whole(nodes: list[Node]) -> Node:
-    cut = _result_start(nodes, len(nodes))
+    cut = next((n + 1 for n, node in enumerate(nodes) if _kind(node) == SEPARATE), len(nodes))
     opening, result = nodes[:cut], nodes[cut:-1]
     instruction = "".join(text.text or "" for e in _elements(opening) for text in e.iter("{*}instrText"))
     if holder := field(instruction, result, opening):

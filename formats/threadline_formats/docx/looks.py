@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lxml import etree
 
@@ -40,12 +41,24 @@ class Look:
     is_hidden: bool | None
     """None where the paragraph's style decides."""
 
-    def kind_against(self, base: Look) -> str:
-        added = dict(self.traits - base.traits)
-        if position := re.search("superscript|subscript", str(added.get("vertAlign"))):
-            return position[0]
-        on = {name for name, value in added.items() if not re.search("'(0|false|none)'", repr(value))}
-        return next((kind for name, kind in _KINDS.items() if name in on), "format")
+
+@lru_cache(maxsize=1024)
+def kind_of(traits: frozenset[Trait], base: frozenset[Trait]) -> str:
+    """What a reader notices first about text with these traits, amid text with those of `base`."""
+    added = dict(traits - base)
+    if position := _values(added.get("vertAlign")) & {"superscript", "subscript"}:
+        return min(position)
+    on = {name for name, values in added.items() if not _values(values) & {"0", "false", "none"}}
+    return next((kind for name, kind in _KINDS.items() if name in on), "format")
+
+
+def _values(setting: object) -> set[str]:
+    """Of a property that is an element, or in DrawingML an attribute."""
+    return (
+        {value for key, value in setting if key == "val"}
+        if isinstance(setting, frozenset)
+        else {str(setting)}
+    )
 
 
 class Looks:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
+from lxml import etree
+
 from threadline_formats.xmlfile import Element
 
 # Word refuses a file whose properties are out of order, so a new one goes before the first of these.
@@ -97,6 +99,17 @@ def put(properties: Element, name: str) -> Element:
         )
         properties.insert(next(places, len(properties)), found := make(properties, name))
     return found
+
+
+def text_of(element: Element) -> str:
+    return "".join(text.text or "" for text in element.iter("{*}t"))
+
+
+def unused_id(*roots: Element) -> int:
+    """Above that of every comment, note, bookmark and tracked change in these parts."""
+    names = {"w": etree.QName(roots[0]).namespace or ""}
+    ids = [n for root in roots for n in root.xpath("//@w:id", namespaces=names)]
+    return max((int(n) for n in ids if n.isdecimal() and len(n) < 10), default=0) + 1
 
 
 def remove(element: Element | None) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from threadline_formats.docx import fields
 from threadline_formats.docx.looks import Looks
@@ -26,8 +26,10 @@ NO_BREAK_HYPHEN = "\u2011"
 
 # What describes the old wording only, and the paragraph's own properties, which stay where they are.
 _PASSED_OVER = frozenset({"pPr", "proofErr", "lastRenderedPageBreak", "softHyphen", "smartTagPr"})
+SETTINGS = frozenset({"customXmlPr", "fldData"})
+"""What a holder has beside its text."""
 _HOLDERS = {
-    "hyperlink": "link", "ins": "insertion", "moveTo": "insertion", "sdt": "control", "customXml": "control",
+    "hyperlink": "link", "moveTo": "insertion", "sdt": "control", "customXml": "control",
     "fldSimple": "field", "ruby": "ruby", "dir": "direction", "bdo": "direction",
 }  # fmt: skip
 _INNER = {"sdt": "sdtContent", "ruby": "rubyBase"}
@@ -43,6 +45,7 @@ _SILENT = {
     "del": "deletion", "moveFrom": "deletion", "bookmarkStart": "bookmark", "bookmarkEnd": "bookmark",
     "commentRangeStart": "comment", "commentRangeEnd": "comment", "commentReference": "comment",
 }  # fmt: skip
+_LONGEST_NOTE_MARK = 10
 _WORDS_OWN_BOOKMARK = re.compile(r"_GoBack|_Hl[kt]\d+|OLE_LINK\d+")
 
 
@@ -59,21 +62,38 @@ class Scanner:
         self.unseen: set[Element] = set()
         """All that is inside the deleted and hidden runs read so far."""
 
-    def scan(self, container: Element, is_hidden: bool) -> list[Node]:
+    def scan(self, container: Iterable[Element], is_hidden: bool) -> list[Node]:
         nodes: list[Node] = []
         self._add_children(nodes, container, is_hidden)
         has_fields = any(isinstance(node, Atom) and node.kind in fields.MARKS for node in nodes)
         return fields.gather(nodes) if has_fields else nodes
 
-    def _add_children(self, nodes: list[Node], container: Element, is_hidden: bool) -> None:
+    def _add_children(self, nodes: list[Node], container: Iterable[Element], is_hidden: bool) -> None:
+        insertions: list[Element] = []
         for element in container:
             name = short(element.tag)
+            if name in _PASSED_OVER or name in SETTINGS:
+                continue
+            # Word starts a new insertion, even inside a word, whenever its author types again.
+            if insertions and (name != "ins" or _author(element) != _author(insertions[0])):
+                nodes.append(self._insertion(insertions, is_hidden))
+                insertions = []
             if name == "r":
                 self._add_run(nodes, element, is_hidden)
+            elif name == "ins":
+                insertions.append(element)
             elif name == "smartTag":  # Word itself has dropped these on opening since 2010
                 self._add_children(nodes, element, is_hidden)
-            elif name not in _PASSED_OVER:
+            else:
                 nodes.append(self._node(name, element, Piece(element), is_hidden))
+        if insertions:
+            nodes.append(self._insertion(insertions, is_hidden))
+
+    def _insertion(self, elements: list[Element], is_hidden: bool) -> Node:
+        children = self.scan([inner for element in elements for inner in element], is_hidden)
+        if any(map(is_worded, children)):
+            return Holder("insertion", children, (Piece(elements[0]),), elements[0])
+        return _unworded("insertion", [Piece(element) for element in elements], children)
 
     def _add_run(self, nodes: list[Node], run: Element, is_hidden: bool) -> None:
         look, items = self._looks.plain, []
@@ -87,7 +107,7 @@ class Scanner:
         for name, element in items:
             if name in ("t", "noBreakHyphen") and not is_hidden:
                 text = element.text if name == "t" else NO_BREAK_HYPHEN
-                if text and nodes and _awaits_its_mark(nodes[-1]):
+                if text and nodes and len(text) <= _LONGEST_NOTE_MARK and _awaits_its_mark(nodes[-1]):
                     nodes[-1] = Atom("note", (nodes[-1], Text(text, look)))
                 elif text:
                     nodes.append(Text(text.replace("\n", " "), look))
@@ -124,12 +144,17 @@ class Scanner:
             holder = fields.field(attribute(element, "instr"), children, (piece,))
         elif any(map(is_worded, children)) and not (name == "sdt" and _is_unworded_control(element)):
             holder = Holder(_HOLDERS[name], children, (piece,))
-        if holder:
-            return holder._replace(inner=inner)
-        is_silent = (
-            all(isinstance(node, Atom) and node.is_silent for node in children) and name != "fldSimple"
-        )
-        return Atom(_HOLDERS[name], (piece,), reading(children), is_silent, _cuts_a_field(element))
+        return holder._replace(inner=inner) if holder else _unworded(_HOLDERS[name], [piece], children)
+
+
+def _unworded(kind: str, pieces: list[Piece], children: list[Node]) -> Atom:
+    atoms = [node for node in children if isinstance(node, Atom)]
+    is_silent = kind != "field" and sum(atom.is_silent for atom in atoms) == len(children)
+    return Atom(kind, pieces, reading(children), is_silent, any(atom.is_fixed for atom in atoms))
+
+
+def _author(change: Element) -> str:
+    return attribute(change, "author")
 
 
 def _is_unworded_control(control: Element) -> bool:

@@ -7,9 +7,18 @@ from copy import copy
 
 from threadline_formats.docx.language import LEFT_TO_RIGHT_STRETCH, Target, mark_run
 from threadline_formats.docx.looks import Look
-from threadline_formats.docx.markup import attribute, beside, is_drawing, make, remove, set_attribute, short
+from threadline_formats.docx.markup import (
+    attribute,
+    beside,
+    is_drawing,
+    make,
+    remove,
+    set_attribute,
+    short,
+    unused_id,
+)
 from threadline_formats.docx.nodes import Atom, Node, Piece, Text
-from threadline_formats.docx.scanning import NO_BREAK_HYPHEN
+from threadline_formats.docx.scanning import NO_BREAK_HYPHEN, SETTINGS
 from threadline_formats.xmlfile import XML_SPACE, Element, legal_text
 
 _RANGES = ("bookmark", "commentRange", "perm", "moveFromRange", "moveToRange")
@@ -45,7 +54,7 @@ class Writer:
             else:
                 self._append(parent, node.opening)
                 if node.inner is not None:
-                    kept = [e for e in node.inner if short(e.tag) in ("customXmlPr", "fldData")]
+                    kept = [e for e in node.inner if short(e.tag) in SETTINGS]
                     node.inner[:] = kept
                 self._append(parent if node.inner is None else node.inner, node.children)
                 self._append(parent, node.closing)
@@ -104,10 +113,9 @@ def _put_starts_first(paragraph: Element) -> None:
 def renumber_format_changes(root: Element) -> None:
     """A run that was cut in two has left two tracked changes of formatting with one id."""
     seen: set[str] = set()
-    highest = 0
+    fresh = 0
     for change in root.iter(beside(root.tag, "rPrChange")):
         if attribute(change, "id") in seen:
-            ids = () if highest else (attribute(element, "id") for element in root.iter("*"))
-            highest = max((int(n) for n in ids if n.isdecimal() and len(n) < 10), default=highest) + 1
-            set_attribute(change, "id", str(highest))
+            fresh = fresh + 1 if fresh else unused_id(root)
+            set_attribute(change, "id", str(fresh))
         seen.add(attribute(change, "id"))
