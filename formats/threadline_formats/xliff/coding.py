@@ -29,7 +29,9 @@ class Coded(NamedTuple):
 
 def encode(tokens: list[Token], keeps_space: bool) -> Coded:
     markup = [token for token in tokens if not isinstance(token, str)]
-    numbered = _number(markup, _partners(markup), {}, 1) if markup else []
+    if not markup:
+        return Coded(protect(_content(tokens, [], keeps_space)), {})
+    numbered = _number(markup, _partners(markup), {}, 1)
     return Coded(protect(_content(tokens, numbered, keeps_space)), dict(zip(numbered, markup, strict=True)))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from threadline_formats.xliff.inline import with_sub_flows
 from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, joined, words_in
 
 Template = Sequence[Token | Piece]
+
+_STRUCTURE = re.compile(r"[<&{\n]")
 
 
 @dataclass(slots=True)
@@ -59,6 +62,9 @@ class Layout:
 
 
 def lay_out(source: list[Token], target: list[Token], language: str | None, finds_html: bool) -> Layout:
+    if _is_simple(source) and _is_simple(target):
+        whole = [Piece((), source)]
+        return Layout(whole, whole, {(): Piece((), target)} if target else {})
     html = html_text.detect(source) if finds_html else None
     if html:
         source, target = html.lex(source), html.lex(target)
@@ -75,6 +81,11 @@ def lay_out(source: list[Token], target: list[Token], language: str | None, find
         pieces = [piece for piece in pieces if words_in(piece.tokens)] or pieces[:1]
     existing = {piece.address: piece for piece in _pieces(_trimmed(other))} if other else {}
     return Layout(template, pieces, existing, html.escape if html else str)
+
+
+def _is_simple(tokens: list[Token]) -> bool:
+    """Most text has nothing to cut at, and need not be searched for each thing in turn."""
+    return not any(_STRUCTURE.search(t) if isinstance(t, str) else t.inner for t in tokens)
 
 
 def _blocks(source: list[Token], target: list[Token]) -> tuple[Template, Template] | None:

@@ -114,7 +114,7 @@ class Trados(ToolDialect):
         return next(unit.element.iterancestors("{*}file"))
 
     def native(self, slot: Slot, code: Element) -> str:
-        return self._tags.get((self._file(slot.unit), code.get("id")), "")
+        return self._tags.get((self._file(slot.unit), code.get("id")), "") if self._tags else ""
 
     def tokens(self, slot: Slot, element: Element) -> list[Token]:
         tokens = super().tokens(slot, element)

@@ -14,7 +14,7 @@ from threadline_formats.xliff import tree
 from threadline_formats.xliff.dialect import Dialect, Outcome
 from threadline_formats.xliff.tokens import reading, words_in
 from threadline_formats.xliff.units import Match, Note, Slot, Stage, Standing, Unit, number
-from threadline_formats.xmlfile import XML_LANG, Element
+from threadline_formats.xmlfile import XML_LANG, Element, local_name
 
 DRAFT_STATE = "needs-review-translation"
 
@@ -220,7 +220,9 @@ class Version1(Dialect):
 
     def _add(self, unit: Unit, name: str) -> Element:
         """After the unit's other XLIFF elements, since extensions must come last."""
-        last = next(unit.element.iterchildren((self.prefix or "{}") + "*", reversed=True))
+        last = unit.element[-1]
+        if not local_name(last) or tree.namespace(last) != self.prefix:
+            last = next(last.itersiblings((self.prefix or "{}") + "*", preceding=True))
         return tree.place_after(last, last.makeelement(self.prefix + name))
 
 

@@ -46,6 +46,9 @@ class Version2(Dialect):
         annotations = list(root.iter(self.prefix + "mrk", self.prefix + "sm"))
         switches = (mark for mark in annotations if mark.get("translate"))
         self._annotated = {unit for mark in switches for unit in mark.iterancestors(self.prefix + "unit")}
+        self._data = {
+            (data.getparent(), data.get("id")): data.text for data in root.iter(self.prefix + "data")
+        }
         self._has_comments = any(mark.get("type") == "comment" for mark in annotations)
 
     def language_holder(self, file: Element) -> Element:
@@ -72,10 +75,8 @@ class Version2(Dialect):
 
     def native(self, slot: Slot, code: Element) -> str:
         wanted = code.get("dataRef") or code.get("dataRefStart")
-        data = slot.unit.children.get(self.prefix + "originalData")
-        if not wanted or data is None:
-            return code.get("dispStart", "")
-        return next((entry.text or "" for entry in data if entry.get("id") == wanted), "")
+        holder = slot.unit.children.get(self.prefix + "originalData")
+        return self._data.get((holder, wanted)) or code.get("dispStart", "")
 
     def standing(self, slot: Slot) -> Standing:
         if slot.is_held or not (slot.unit.scope.translates or slot.spans):
