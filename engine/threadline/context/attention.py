@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.util import find_spec
@@ -18,6 +19,9 @@ Pooling = Literal["max", "mean"]
 NO_SENTENCE = -1
 """The owner of the line breaks between sentences, which draw attention whatever stands around them."""
 
+# One document already keeps every core busy; several at once would only multiply the memory.
+_one_at_a_time = threading.Lock()
+
 
 class Block(NamedTuple):
     """The last layer's attention from a run of tokens to themselves and to those just before."""
@@ -26,6 +30,13 @@ class Block(NamedTuple):
     """By head, attending token and attended token."""
     first: int
     """The position in the document of the first attended token. The attending ones are the last."""
+
+
+def require_cap_extra() -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise ThreadlineError(
+            'The cap method needs the `cap` extra. In your clone of Threadline, run: pip install ".[cap]"'
+        )
 
 
 def attended(
@@ -40,19 +51,17 @@ def attended(
 
     There are fewer where fewer lie within the model's reach. A blank sentence has none and is nobody's.
     """
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise ThreadlineError(
-            'The cap method needs the `cap` extra. In your clone of Threadline, run: pip install ".[cap]"'
-        )
+    require_cap_extra()
     chosen: list[list[tuple[int, float]]] = [[] for _ in sentences]
     if len(sentences) < 2:
         return chosen
-    from threadline.context import attention_model
+    with _one_at_a_time:
+        from threadline.context import attention_model
 
-    reader = attention_model.load(model, say)
-    tokens, owners = reader.tokenise(sentences)
-    for position, scores in sentence_scores(reader.read(tokens), np.array(owners, np.int64), pooling):
-        chosen[position] = sorted(heapq.nlargest(count, scores.items(), key=lambda scored: scored[::-1]))
+        reader = attention_model.load(model, say)
+        tokens, owners = reader.tokenise(sentences)
+        for position, scores in sentence_scores(reader.read(tokens), np.array(owners, np.int64), pooling):
+            chosen[position] = sorted(heapq.nlargest(count, scores.items(), key=lambda scored: scored[::-1]))
     return chosen
 
 

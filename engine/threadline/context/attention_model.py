@@ -6,7 +6,6 @@ tokens, so the window slides without any token being computed twice.
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,7 +29,6 @@ STRIDE = 384
 _FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 _FILES = ["config.json", "tokenizer*", "model*.safetensors*"]
 _loaded: dict[str | None, Reader] = {}
-_loading = threading.Lock()
 
 
 @dataclass
@@ -113,17 +111,16 @@ transformers.AttentionInterface.register("threadline", _attend)
 
 def load(name: str | None, say: Callable[[str], None]) -> Reader:
     """A hub name or a folder; None for the default. Each is loaded once a process."""
-    with _loading:
-        if name not in _loaded:
-            transformers.logging.disable_progress_bar()
-            try:
-                _loaded[name] = _open(_folder(name, say) if name else _default_folder(say))
-            except (OSError, ValueError) as error:
-                cause = str(error).strip().partition("\n")[0]
-                raise ThreadlineError(
-                    f"The attention model {name or DEFAULT_MODEL} cannot be loaded: {cause}"
-                ) from error
-        return _loaded[name]
+    if name not in _loaded:
+        transformers.logging.disable_progress_bar()
+        try:
+            _loaded[name] = _open(_folder(name, say) if name else _default_folder(say))
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise ThreadlineError(
+                f"The attention model {name or DEFAULT_MODEL} cannot be loaded: {cause}"
+            ) from error
+    return _loaded[name]
 
 
 def _default_folder(say: Callable[[str], None]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from threadline_formats.files import atomic_write, read_bytes
 class Cost:
     requests: int
     prompt_tokens: int
-    completion_tokens: int
+    output_tokens: int
     seconds: float
 
 
@@ -28,6 +29,14 @@ class Run:
     @property
     def failed(self) -> int:
         return sum(document.count(None) for document in self.translations)
+
+
+def require_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise FormatError(f"{folder}: runs cannot be saved there: {error.strerror}") from error
 
 
 def save_run(run: Run, path: Path) -> None:

@@ -45,13 +45,12 @@ def read_corpus(
     samples: list[Sample] = []
     for file in (file for path in paths for file in files_at(path, SUFFIXES)):
         found, declared = _read(file, *((target, source) if swap else (source, target)))
-        is_reversed = swap or (not _agree((source, target), declared) and any(declared))
+        forwards, backwards = (_agree((source, target), way) for way in (declared, declared[::-1]))
+        if not (forwards or backwards):
+            has, wanted = (" into ".join(code or "?" for code in way) for way in (declared, (source, target)))
+            raise FormatError(f"{file.name}: translates {has}, not {wanted}")
+        is_reversed = swap if forwards and backwards else backwards
         ours, theirs = declared[::-1] if is_reversed else declared
-        if not _agree((source, target), (ours, theirs)):
-            raise FormatError(
-                f"{file.name}: translates {declared[0]} into {declared[1]}, which does not fit"
-                f" {source or 'anything'} into {target or 'anything'}{' when swapped' * swap}"
-            )
         source, target = source or ours, target or theirs
         samples += _usable(sample.swapped() if is_reversed else sample for sample in found)
     names = ", ".join(path.name for path in paths)

@@ -9,7 +9,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from importlib.util import find_spec
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from threadline.context.words import COMMON_WORD, FUNCTION_WORD, commonness, words
 from threadline_formats import languages
 from threadline_formats.errors import ThreadlineError
 
@@ -24,9 +24,6 @@ Counts = NDArray[np.float64]
 Texts = Sequence[Sequence[str]]
 """Documents, each as its segments."""
 
-# A language's commonest words are not terms; its very commonest are not the rendering of one.
-COMMON_SOURCE_WORDS = 2000
-COMMON_TARGET_WORDS = 200
 STEM_LETTERS = 5
 
 _FORMS = ("S", "O", "Pa", "P", "R")
@@ -138,8 +135,8 @@ def pronoun_recall(outputs: Iterable[str], labels: Iterable[Sequence[ZeroPronoun
 
 
 def _in_english(label: ZeroPronoun) -> str | None:
-    words = _ENGLISH_PRONOUNS.get(label.pronoun.removesuffix("的").removesuffix("自己"), "").split()
-    return dict(zip(_FORMS, words, strict=False)).get(label.form)
+    forms = _ENGLISH_PRONOUNS.get(label.pronoun.removesuffix("的").removesuffix("自己"), "").split()
+    return dict(zip(_FORMS, forms, strict=False)).get(label.form)
 
 
 def term_echo(sources: Texts, outputs: Texts, source_language: str, target_language: str) -> Tally:
@@ -150,9 +147,9 @@ def term_echo(sources: Texts, outputs: Texts, source_language: str, target_langu
     """
     rows = []
     for source, output in zip(sources, outputs, strict=True):
-        terms = _places(_words(text) - _commonest(source_language, COMMON_SOURCE_WORDS) for text in source)
+        terms = _places(_words_rarer_than(COMMON_WORD, text, source_language) for text in source)
         stems = [
-            {word[:STEM_LETTERS] for word in _words(text) - _commonest(target_language, COMMON_TARGET_WORDS)}
+            {word[:STEM_LETTERS] for word in _words_rarer_than(FUNCTION_WORD, text, target_language)}
             for text in output
         ]
         spread = Counter(chain(*stems))
@@ -169,22 +166,12 @@ def term_echo(sources: Texts, outputs: Texts, source_language: str, target_langu
 
 def _places(segments: Iterable[set[str]]) -> dict[str, list[int]]:
     places = defaultdict(list)
-    for position, words in enumerate(segments):
-        for word in words:
+    for position, found in enumerate(segments):
+        for word in found:
             places[word].append(position)
     return places
 
 
-def _words(text: str) -> set[str]:
-    from icu4py.breakers import WordBreaker
-
-    pieces = WordBreaker(re.sub("['’]", " ", text.casefold()), "en")
-    return {piece for piece in pieces if len(piece) > 1 and piece[0].isalpha()}
-
-
-@lru_cache
-def _commonest(language: str, count: int) -> frozenset[str]:
-    import wordfreq
-
-    base = languages.parse(language).base
-    return frozenset(wordfreq.top_n_list(base, count) if base in wordfreq.available_languages() else ())
+def _words_rarer_than(zipf: float, text: str, language: str) -> set[str]:
+    known = commonness(language)
+    return {word for word in words(text.casefold()) if len(word) > 1 and known.get(word, 0) < zipf}
