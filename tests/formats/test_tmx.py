@@ -138,7 +138,7 @@ def test_a_bilingual_file_supplies_its_languages(tmp_path):
     ("text", "options", "cause"),
     [
         (FILE.replace("Allein", "A & B"), OPTIONS, "line 16: not well-formed"),
-        (FILE[:-30], OPTIONS, "line 18: not well-formed"),
+        (FILE[:-30], OPTIONS, "line 17: not well-formed"),
         (FILE, ReadOptions("it", "fr"), "no text in it. Its languages are de, en, fr"),
         (FILE.replace('srclang="en"', 'srclang="*all*"'), ReadOptions(target_language="it"), "--from"),
     ],

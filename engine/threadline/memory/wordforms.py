@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import regex
 from rapidfuzz.distance import Prefix
@@ -86,23 +87,38 @@ def has_form_of(text: str, phrase: str, language: str) -> bool:
 
     It errs towards yes, since a false alarm costs a reviewer more trust than a missed one.
     """
-    wanted, words = ([_bare(word) for word in tokens(one) if word not in _PAUSES] for one in (phrase, text))
-    if not wanted:
+    wanted, found = _read(phrase, language), _read(text, language)
+    if not wanted.words:
         return phrase in text
-    if any(map(_IS_UNSPACED.match, wanted)):
-        return _without_conjugation("".join(wanted)) in "".join(words)
-    if len(wanted) > 1 and "".join(wanted) in "".join(words):
+    if _IS_UNSPACED.search(wanted.joined):
+        return _without_conjugation(wanted.joined) in found.joined
+    if len(wanted.words) > 1 and wanted.joined in found.joined:
         return True
-    # Articles and prepositions change with the sentence.
-    main = [word for word in tokens(phrase) if word not in _PAUSES and (len(word) > 3 or not word.islower())]
     stem, particle = stemmer(language), _PARTICLES.get(parse(language).base)
-    stems = set(map(stem, tokens(text)))
 
     def occurs(word: str) -> bool:
         root = _bare(particle.sub("", word) if particle else word)
-        return stem(word) in stems or any(_is_form(root, found) for found in words)
+        return stem(word) in found.stems or any(_is_form(root, one) for one in found.bare if root[:3] in one)
 
-    return all(map(occurs, main or wanted))
+    # Articles and prepositions change with the sentence.
+    return all(
+        map(occurs, [word for word in wanted.words if len(word) > 3 or not word.islower()] or wanted.words)
+    )
+
+
+class _Text(NamedTuple):
+    words: list[str]
+    stems: set[str]
+    bare: list[str]
+    """Without case or accents."""
+    joined: str
+
+
+@lru_cache(maxsize=256)
+def _read(text: str, language: str) -> _Text:
+    words = [word for word in tokens(text) if word not in _PAUSES]
+    bare = [*map(_bare, words)]
+    return _Text(words, set(map(stemmer(language), words)), bare, "".join(bare))
 
 
 def _is_form(word: str, found: str) -> bool:

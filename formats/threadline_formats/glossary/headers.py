@@ -12,7 +12,7 @@ from typing import NamedTuple
 from babel import Locale
 
 from threadline_formats import languages
-from threadline_formats.glossary.termbase import ANY_SOURCE, ANY_TARGET, FORBIDDEN, KEEP
+from threadline_formats.glossary.termbase import ANY_SOURCE, ANY_TARGET, FORBIDDEN, KEEP, tidy
 
 
 class Holds(Enum):
@@ -88,7 +88,7 @@ _SCRIPTS = {"simplified": "Hans", "traditional": "Hant", "latin": "Latn", "cyril
 
 def read_header(cells: Sequence[str]) -> dict[int, Column] | None:
     """The columns that matter, by position; None if these cells are no header."""
-    columns = {n: column for n, cell in enumerate(cells) if (column := _column(cell))}
+    columns = {n: column for n, cell in enumerate(cells) if (column := _column(tidy(cell)))}
     named = {column.language for column in columns.values() if column.holds is Holds.TERM} - {""}
     if len(named - {ANY_SOURCE, ANY_TARGET}) > 1:  # then "Source" is where a term was found
         columns = {n: column for n, column in columns.items() if column != Column(Holds.TERM, ANY_SOURCE)}

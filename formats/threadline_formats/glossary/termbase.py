@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,8 @@ KEEP = re.compile(
 )
 FORBIDDEN = re.compile(
     r"forbid|deprecat|supersed|obsolet|reject|prohibi|banned|blacklist|avoid|nonterm|verboten|abgelehnt"
-    r"|interdit|not.?(?:recommended|allowed)|(?:do ?not|don.?t).?use",
+    r"|interdit|proibid|vietat|verboden|запрещ|禁止|禁用"
+    r"|not.?(?:recommended|allowed)|(?:do ?not|don.?t).?use",
     re.I,
 )
 _PREFERRED = re.compile(r"^\W*(?:prefer|préfér|bevorzugt|vorzug|recommended)", re.I)
@@ -56,7 +58,7 @@ def usage_of(statuses: Iterable[str]) -> Usage:
 
 
 def tidy(text: str) -> str:
-    return re.sub(r"[ \t\r\n]+", " ", text).strip()
+    return unicodedata.normalize("NFC", re.sub(r"[\x00-\x20]+", " ", text).strip())
 
 
 @dataclass(frozen=True)
