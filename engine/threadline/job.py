@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from threadline.context import methods
@@ -12,6 +13,8 @@ from threadline.context.analysis import Analysis
 from threadline.context.examples import Retriever
 from threadline.context.plan import Plan
 from threadline.context.planner import Planner
+from threadline.context.words import FUNCTION_WORD, commonness, words
+from threadline.memory.wordforms import has_form_of
 from threadline.models.chat import Model, Usage
 from threadline.models.failures import EndpointError
 from threadline.options import Options
@@ -27,7 +30,7 @@ from threadline.translation.prompts import Prompts
 from threadline.translation.reuse import Reuse
 from threadline.translation.steps import Steps
 from threadline.translation.translator import Stamina, Translator
-from threadline_formats.segment import Content, Kind, is_legal
+from threadline_formats.segment import Content, Kind, is_legal, prose
 from threadline_formats.terms import Term
 
 if TYPE_CHECKING:
@@ -60,6 +63,21 @@ class References:
     previous: Previous | None = None
     stamp: str = ""
     """Changes whenever a memory's file does."""
+
+
+def _correction(draft: str, confirmed: str, language: str) -> Callable[[str], bool]:
+    """Which texts an edit outdates: those with a word that it replaced or qualified; all after a rewrite."""
+    old, new = ([word.casefold() for word in words(text) if word] for text in (draft, confirmed))
+    edit = SequenceMatcher(None, old, new, autojunk=False)
+    if edit.ratio() < 0.5:
+        return lambda text: True
+    telling = {word for word in (*old, *new) if commonness(language).get(word, 0) < FUNCTION_WORD}
+    touched = set(old) - set(new)
+    for kind, at, _, start, end in edit.get_opcodes():
+        if kind == "insert" and telling.intersection(new[start:end]).difference(old):
+            touched.update(old[max(0, at - 1) : at + 1])
+    touched &= telling
+    return lambda text: any(has_form_of(text, word, language) for word in touched)
 
 
 class Job:
@@ -110,8 +128,8 @@ class Job:
         self._assembler = Assembler(nodes, checker, target_language)
         self._retriever = Retriever(next(iter(references.memories), None), options, services.embedder)
         self._stamina, self._lock = Stamina(), threading.Lock()
-        # Confirmations so far, and for each node their number when one last outdated it.
-        self._confirmations = 0
+        # For each correction so far, which texts it outdates; for each node, the last that concerned it.
+        self._corrections: list[Callable[[str], bool]] = []
         self._outdated: dict[Node, int] = {}
 
     def _setting(self, scope: str) -> str:
@@ -142,12 +160,15 @@ class Job:
         stop = stop or threading.Event()
         done: set[Node] = set()
         with self._lock:
-            due, begun = self._due(positions, document), self._confirmations
+            due, begun = self._due(positions, document), len(self._corrections)
 
         def accept(drafts: Mapping[Node, Draft]) -> None:
             with self._lock:
                 current = {
-                    node: draft for node, draft in drafts.items() if self._outdated.get(node, 0) <= begun
+                    node: draft
+                    for node, draft in drafts.items()
+                    if self._outdated.get(node, 0) <= begun
+                    or not any(outdates(draft.line) for outdates in self._corrections[begun:])
                 }
                 self._ledger.record(current)
                 for node, draft in current.items():
@@ -214,16 +235,19 @@ class Job:
         """Takes a person's translation as the truth. Gives the positions of the drafts that this drops."""
         [node] = self._pieces[document][position]
         with self._lock:
-            was, repeats = node.reply, (node.leader or node, *(node.leader or node).followers)
+            was, draft = node.reply, prose(node.target)
+            repeats = (node.leader or node, *(node.leader or node).followers)
             node.settle(Outcome.KEPT, target, is_reviewed=True)
             entries = self._analysis.sheet.of.get(node, ())
             for entry in entries:
                 entry.settled_by = node
             if node.reply == was:
                 return []
+            outdates = _correction(draft, prose(target), self.target_language)
+            self._corrections.append(outdates)
             for entry in entries:
-                entry.rendering = None
-            self._confirmations += 1
+                if outdates(entry.rendering or ""):
+                    entry.rendering = None
             sharing = {other for entry in entries for other in entry.nodes}
             following = self._nodes[node.index + 1 : node.index + 2]
             citing = [n for n in self._nodes if any(link.position == node.index for link in n.trace.context)]
@@ -232,11 +256,12 @@ class Job:
                 for n in (*sharing, *following, *citing)
                 for each in (n.leader or n, *(n.leader or n).followers)
             }
-            stale = [n for n in affected.union(repeats) if n.key and not n.is_reviewed]
+            concerned = [n for n in affected.union(repeats) if n.key and not n.is_reviewed]
+            self._outdated |= dict.fromkeys(concerned, len(self._corrections))
+            stale = [n for n in concerned if n in repeats or outdates(prose(n.target))]
             dropped = sorted(n.position for n in stale if not n.is_open and n.document == document)
             for other in stale:
                 other.reopen()
-                self._outdated[other] = self._confirmations
             if is_legal(node.core, wire.decode(node.reply, node.core, node.tags)[0]):
                 shared = Draft(node.reply, Trace((node.index, node.index), repeats=node.index))
                 for repeat in repeats:
