@@ -2,23 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 
 from threadline.options import Options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin import page
+from threadline_plugin.finding import Finder
 from threadline_plugin.guards import Access, Guard
+from threadline_plugin.protocols import libretranslate, native, opuscat
 from threadline_plugin.refusals import answer_error
 
+# Each request that waits for a slow model holds a thread.
+_MOST_WAITING = 256
 
-def build_app(options: Options, access: Access) -> FastAPI:
+
+@asynccontextmanager
+async def _with_more_threads(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = _MOST_WAITING
+    yield
+
+
+def build_app(options: Options, access: Access, finder: Finder) -> FastAPI:
+    """`options` are the browser page's."""
     # FastAPI's own documentation pages load their scripts from another site.
-    app = FastAPI(title="Threadline", version=version("threadline"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Threadline",
+        version=version("threadline"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_with_more_threads,
+    )
     app.add_middleware(Guard, access=access)
     for kind in (ThreadlineError, RequestValidationError):
         app.add_exception_handler(kind, answer_error)
+    app.include_router(native.router(finder.desk, finder.library.has_paths))
+    app.include_router(opuscat.router(finder))
+    app.include_router(libretranslate.router(finder))
     app.include_router(page.router(options))
     return app

@@ -7,19 +7,24 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
+from threadline.engine import Engine
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin import credentials
 from threadline_plugin.app import build_app
+from threadline_plugin.desk import DEFAULT_WAIT_S, Desk
+from threadline_plugin.finding import Finder
 from threadline_plugin.guards import Access
+from threadline_plugin.projects import options_at
+from threadline_plugin.watching import Library
 
 # OPUS-CAT's plugins call this port.
 DEFAULT_PORT = 8500
@@ -45,10 +50,14 @@ def serve(
     host: str = LOOPBACK,
     port: int = DEFAULT_PORT,
     open_browser: bool = False,
+    wait_s: float = DEFAULT_WAIT_S,
     say: Callable[[str], None] = print,
 ) -> None:
     """Serves until Ctrl-C. `settings` are options as `load_options` takes them; port 0 takes a free one."""
-    with running(paths, settings, host=host, port=port, say=say) as server, suppress(KeyboardInterrupt):
+    with (
+        running(paths, settings, host=host, port=port, wait_s=wait_s, say=say) as server,
+        suppress(KeyboardInterrupt),
+    ):
         say(f"Threadline is at {server.page}\nPress Ctrl-C to stop it.")
         if open_browser:
             webbrowser.open(server.page)
@@ -63,18 +72,31 @@ def running(
     *,
     host: str = LOOPBACK,
     port: int = 0,
+    wait_s: float = DEFAULT_WAIT_S,
     say: Callable[[str], None] = print,
 ) -> Iterator[Running]:
     """The server, on a thread of its own."""
-    options, token = load_options(paths, **settings or {}), credentials.read_token()
-    with _listener(host, port) as listener:
-        bound, port = listener.getsockname()[:2]
+    # The current folder's project file may be one client's, so all that it can do here is forbid.
+    settings = {**(settings or {})}
+    settings["local_only"] = load_options(**settings).local_only
+    options, token = options_at(None, settings), credentials.read_token()
+    for path in (*options.memories, *options.glossaries):
+        if not path.exists():
+            raise ThreadlineError(f"{path}: no such file or folder")
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listener(host, port))
+        bound, port = listener.getsockname()
         address = ipaddress.ip_address(bound)
-        name = LOOPBACK if address.is_unspecified else bound
-        url = f"http://{name}:{port}"
-        app = build_app(options, Access(token, address.is_loopback))
-        with _serving(app, listener) as thread, credentials.announced(url):
-            yield Running(url, token, thread)
+        url = f"http://{LOOPBACK if address.is_unspecified else bound}:{port}"
+        # The engine itself holds no references: each project brings its own.
+        engine = stack.enter_context(Engine(replace(options, memories=(), glossaries=(), previous=None), say))
+        desk = stack.enter_context(closing(Desk(engine, settings, wait_s)))
+        library = Library(desk, paths)
+        stack.enter_context(library.watched())
+        app = build_app(options, Access(token, address.is_loopback), Finder(desk, library))
+        thread = stack.enter_context(_serving(app, listener))
+        stack.enter_context(credentials.announced(url))
+        yield Running(url, token, thread)
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -14,7 +14,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.command(
     "serve", cls=GroupedCommand, short_help="Serve suggestions to CAT tools, and the browser page."
 )
-@click.argument("paths", nargs=-1, type=PATH, metavar="[DOCUMENT|FOLDER]...")
+@click.argument("inputs", nargs=-1, type=PATH, metavar="[DOCUMENT|FOLDER]...")
 @click.option("--port", type=click.IntRange(0, 65535), default=8500, metavar="N", help="Default: 8500.")
 @click.option(
     "--host",
@@ -22,9 +22,19 @@ from threadline_cli.options import PATH, GroupedCommand, shared
     metavar="ADDRESS",
     help="Default: 127.0.0.1. On a network address, every route needs the token.",
 )
+@click.option(
+    "--wait",
+    "wait_s",
+    type=click.FloatRange(0.1),
+    default=15,
+    metavar="SECONDS",
+    help="How long a tool is kept waiting for the model. Default: 15.",
+)
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in the browser.")
 @shared()
-def command(paths: tuple[Path, ...], host: str, port: int, open_browser: bool, **given: Any) -> None:
+def command(
+    inputs: tuple[Path, ...], host: str, port: int, wait_s: float, open_browser: bool, **given: Any
+) -> None:
     """Serve OmegaT, Trados, memoQ, Wordfast, Weblate and the browser page.
 
     Name the documents or folders that you work on, so that a tool that sends one segment at a time gets
@@ -32,4 +42,4 @@ def command(paths: tuple[Path, ...], host: str, port: int, open_browser: bool, *
     """
     from threadline_plugin.server import serve
 
-    serve(paths, given, host=host, port=port, open_browser=open_browser, say=display.say)
+    serve(inputs, given, host=host, port=port, wait_s=wait_s, open_browser=open_browser, say=display.say)

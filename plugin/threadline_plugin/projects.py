@@ -1,0 +1,83 @@
+"""A project is what one client's documents share: settings, memories, glossaries and earlier drafts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from threadline.engine import Engine
+from threadline.job import Job, References, Services
+from threadline.memory.glossary import Glossary
+from threadline.models import embedders
+from threadline.models.chat import Model
+from threadline.options import Options
+from threadline.settings import load_options
+from threadline.translation.nodes import Source
+from threadline_formats.errors import ThreadlineError
+
+Pair = tuple[str | None, str]
+Stamp = tuple[tuple[Path, int, int], ...]
+
+
+@dataclass(frozen=True)
+class Project:
+    scope: str
+    options: Options
+    stamp: Stamp
+    """Of its memories and glossaries: a project whose files have changed is another project."""
+
+
+def options_at(folder: Path | None, settings: Mapping[str, Any]) -> Options:
+    """With that folder's project file, or with none: the current folder's may be some client's."""
+    options = load_options([folder or Path(Path.cwd().anchor)], **settings)
+    return replace(options, retranslate=False)
+
+
+def project(scope: str, options: Options) -> Project:
+    return Project(scope, options, stamp((*options.memories, *options.glossaries)))
+
+
+def stamp(paths: Iterable[Path]) -> Stamp:
+    files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+    states = []
+    for file in files:
+        try:
+            state = file.stat()
+        except OSError:  # an editor is replacing it
+            continue
+        states.append((file, state.st_size, state.st_mtime_ns))
+    return tuple(states)
+
+
+def require_allowed(options: Options, engine: Engine) -> None:
+    """Raises if these options forbid the server's model."""
+    Model(options, engine.say)
+
+
+def open_references(engine: Engine, options: Options, pair: Pair) -> References:
+    """A file with nothing for this pair, such as OmegaT's empty glossary, is passed over aloud."""
+    memories = [each for path in options.memories for each in engine.references(*pair, [path]).memories]
+    glossaries = [path for path in options.glossaries if _is_usable(path, pair, engine)]
+    references = engine.references(*pair, glossaries=glossaries)
+    return replace(references, memories=memories, stamp=repr(stamp(options.memories)))
+
+
+def _is_usable(glossary: Path, pair: Pair, engine: Engine) -> bool:
+    try:
+        Glossary.open([glossary], *pair)
+    except ThreadlineError as error:
+        engine.say(f"A glossary was not used. {error}")
+        return False
+    return True
+
+
+def live_job(engine: Engine, owner: Project, source: Source, pair: Pair, references: References) -> Job:
+    """On the engine's one model and journal, with the project's own instructions and method."""
+    require_allowed(owner.options, engine)
+    embedder = embedders.choose(owner.options, engine.journal, engine.say)
+    services = Services(owner.options, engine.model, engine.journal, lambda: embedder, engine.say)
+    suppliers: Sequence[Any] = (*references.memories, references.glossary)
+    source_language = pair[0] or next((each.source_language for each in suppliers if each), None)
+    return Job(services, [source], source_language, pair[1], references, owner.scope, live=True)
