@@ -1,0 +1,1 @@
+new Review(document.body, JSON.parse(document.getElementById("data").textContent));

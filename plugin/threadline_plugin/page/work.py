@@ -1,0 +1,131 @@
+"""The steps of a page job that need the engine. Each opens one, and leaves what it learnt on disk."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from threadline.batch import Batch, added, cost
+from threadline.engine import Engine
+from threadline.models.chat import Usage
+from threadline.options import Options
+from threadline.results import Figures, JobResult, Outcome
+from threadline.translation.journal import Journal
+from threadline_formats.errors import ThreadlineError
+from threadline_formats.glossary import write_glossary
+from threadline_formats.terms import Term
+from threadline_plugin.page.choices import chosen_options
+from threadline_plugin.page.folder import JobFolder, SheetRow, State
+from threadline_plugin.page.wording import reworded
+
+
+@dataclass
+class Activity:
+    """A step under way, as the page shows it."""
+
+    name: str
+    stop: threading.Event = field(default_factory=threading.Event)
+    said: list[str] = field(default_factory=list)
+    done: int = 0
+    total: int = 0
+
+    def advance(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
+
+
+def job_options(server: Options, folder: JobFolder, state: State) -> Options:
+    """Uploads outrank the server's memories and glossaries, and any glossary the approved terms."""
+    approved = [folder.approved_terms] if folder.approved_terms.exists() else []
+    return replace(
+        chosen_options(server, state.choices),
+        memories=(*folder.files(state, "memory"), *server.memories),
+        glossaries=(*folder.files(state, "glossary"), *server.glossaries, *approved),
+    )
+
+
+@contextmanager
+def _batch(options: Options, folder: JobFolder, state: State, activity: Activity) -> Iterator[Batch]:
+    # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
+    journal = None if options.keep_days else Journal(folder.path)
+    with Engine(options, activity.said.append, journal) as engine:
+        if state.destination not in ("", engine.model.destination):
+            raise ThreadlineError(
+                f"Threadline now runs with another model than this job was set up for. {state.destination}"
+                " Start Threadline as before, or start a new job"
+            )
+        yield Batch(engine, folder.files(state, "document"))
+
+
+def estimate(options: Options, folder: JobFolder, state: State) -> None:
+    activity = Activity("estimate")
+    with _batch(replace(options, dry_run=True), folder, state, activity) as batch:
+        result = batch.run()
+        # Approved terms become a glossary, and a glossary has one language pair.
+        state.has_terms = len(batch.jobs) == 1 and bool(batch.jobs[0].terms(translate=False))
+    [file] = result.files
+    state.destination, state.estimate = result.destination, result.figures
+    state.source_language, state.target_language = file.source_language, file.target_language
+    notices = [line for line in (*activity.said, *file.warnings) if not line.startswith("Indexing ")]
+    if options.embedder:
+        notices.append(f"The embedder {options.embedder} also reads the text.")
+    state.notices = [reworded(line, folder.path, state.uploads) for line in dict.fromkeys(notices)]
+    folder.save_state(state)
+
+
+def propose_terms(options: Options, folder: JobFolder, state: State, activity: Activity) -> None:
+    with _batch(options, folder, state, activity) as batch:
+        [job] = batch.jobs
+        terms = job.terms(stop=activity.stop)
+    state.terms = [SheetRow(t.source, "".join(t.targets), t.note, bool(t.targets)) for t in terms]
+    state.stage = "terms"
+    _spend(state, options, job.usage, 0)
+    folder.save_state(state)
+
+
+def approve_terms(folder: JobFolder, state: State, rows: list[SheetRow]) -> None:
+    approved = [Term(r.source, (r.target.strip(),)) for r in rows if r.is_approved and r.target.strip()]
+    if approved:
+        write_glossary(folder.approved_terms, approved, state.source_language, state.target_language)
+    else:
+        folder.approved_terms.unlink(missing_ok=True)
+    state.terms = rows
+    folder.save_state(state)
+
+
+def translate(options: Options, folder: JobFolder, state: State, activity: Activity) -> None:
+    is_resumed = state.stage == "review"
+    with _batch(options, folder, state, activity) as batch:
+        if not is_resumed:
+            folder.save_state(replace(state, stage="begun"))
+        try:
+            result = batch.run(activity.stop, activity.advance)
+        except ThreadlineError:
+            if not activity.done:
+                folder.save_state(state)
+            raise
+    if is_resumed:
+        _keep_earlier(result, folder.result())
+    _spend(state, options, result.figures.usage, result.figures.seconds)
+    [file] = result.files
+    file.input = Path(state.document.name)
+    file.warnings = [reworded(line, folder.path, state.uploads) for line in file.warnings]
+    stopped = reworded(result.stopped, folder.path, state.uploads)
+    folder.save_result(replace(result, figures=state.spent, stopped=stopped))
+    folder.save_state(replace(state, stage="review"))
+
+
+def _keep_earlier(result: JobResult, earlier: JobResult) -> None:
+    """What the user may have reviewed stays as it is, even if the journal has lost it since."""
+    pairs = zip(earlier.files[0].segments, result.files[0].segments, strict=True)
+    result.files[0].segments = [new if old.outcome is Outcome.OPEN else old for old, new in pairs]
+
+
+def _spend(state: State, options: Options, usage: Usage, seconds: float) -> None:
+    """Totals run over all of a job's steps. Leverage is as first counted, before any was resumed."""
+    usage = added(state.spent.usage, usage)
+    state.spent = Figures(
+        state.estimate.bands, usage, state.spent.seconds + seconds, cost(usage, options.price)
+    )
