@@ -1,0 +1,187 @@
+"""Gettext PO to and from XLIFF. translate-toolkit reads and writes the PO.
+
+Its own converters lose contexts and plural forms, so an XLIFF made from a PO is merged back into it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from threadline_formats import languages
+from threadline_formats.convert.bitext import Bitext, Natives, Part, Remark, Row, squeezed
+from threadline_formats.convert.merging import DRAFTS, Edited, Key, is_untranslated, pair_rows, read_edited
+from threadline_formats.convert.original import find_original, has_record, record
+from threadline_formats.convert.request import Report, Request, counted, named
+from threadline_formats.convert.xliff_writing import write_xliff
+from threadline_formats.errors import FormatError
+from threadline_formats.files import atomic_write, read_bytes, refuse_binary
+from threadline_formats.segment import Code, Content, Role, content
+from threadline_formats.xliff.units import Stage
+from threadline_formats.xmlfile import legal_text
+
+_TAGS = {Role.OPEN: "<g{}>", Role.CLOSE: "</g{}>", Role.SINGLE: "<x{}/>"}
+
+
+class _Form(NamedTuple):
+    """A message, or one of its plural forms."""
+
+    unit: Any
+    number: int
+    source: str
+    target: str
+
+
+def to_xliff(request: Request) -> Report:
+    request.claim_output()
+    store = _read(request.source)
+    header = store.parseheader()
+    language = request.target_language(header.get("Language", "").strip() or None)
+    rows = []
+    for number, form in enumerate(_forms(store, language), 1):
+        unit = form.unit
+        stage = Stage.NEW if not form.target else Stage.MACHINE if unit.isfuzzy() else Stage.CONFIRMED
+        remarks = [
+            Remark(unit.getcontext(), "context"),
+            Remark(unit.getnotes("developer"), "developer"),
+            Remark(unit.getnotes("translator"), "translator"),
+            Remark(_plural_note(store, form) if unit.hasplural() else ""),
+            Remark(" ".join(unit.getlocations()), "location"),
+        ]
+        part = Part(content([form.source]), content([form.target]), stage)
+        rows.append(Row(str(number), [part], remarks=[remark for remark in remarks if remark.text]))
+    source = request.options.source_language or header.get("X-Source-Language") or "en"
+    bitext = Bitext(request.source.name, source, language, rows, [record(request.source, request.options)])
+    version = request.xliff_version or "1.2"
+    write_xliff(request.output, [bitext], version, request.copy_source)
+    return Report(request.output, len(rows), f"{counted(len(rows), 'segment')}, XLIFF {version}")
+
+
+def from_xliff(request: Request) -> Report:
+    edited = read_edited(request)
+    is_from_po = has_record(edited.first) and edited.first.original.lower().endswith((".po", ".pot"))
+    store, count, problems = (_merged if is_from_po or request.original else _new)(request, edited)
+    if edited.language and not store.parseheader().get("Language"):
+        store.updateheader(add=True, Language=edited.language.replace("-", "_"))
+    store.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
+    store.encoding = "utf-8"
+    with atomic_write(request.output) as file:
+        store.serialize(file)
+    return Report(request.output, count, counted(count, "translation"), (), problems)
+
+
+def _merged(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
+    original = find_original(request, edited.first, also_from=(".pot",))
+    store = _read(original.path)
+    forms = list(_forms(store, edited.language))
+    keys = [Key(str(n), legal_text(squeezed((form.source,)))) for n, form in enumerate(forms, 1)]
+    found, problems = pair_rows(request, original, edited.rows, keys)
+    messages: dict[int, tuple[Any, list[str], list[bool]]] = {}
+    untranslated = []
+    for place, form in enumerate(forms):
+        _, targets, drafts = messages.setdefault(id(form.unit), (form.unit, [], []))
+        row = found.get(place)
+        targets.append(_target(row) if row else form.target)
+        drafts.append(_is_draft(row) if row else form.unit.isfuzzy())
+        untranslated += [] if targets[-1] else [row.id if row else str(place + 1)]
+    for unit, targets, drafts in messages.values():
+        if targets != _strings(unit.target):
+            unit.target = targets if unit.hasplural() else targets[0]
+        if unit.isfuzzy() != any(drafts):
+            unit.markfuzzy(any(drafts))
+    if any(form.number for form in forms) and not _declared_forms(store):
+        store.updateheaderplural(*_plural_rule(store, edited.language))
+    problems += [f"Still untranslated, {named(untranslated)}"] * bool(untranslated)
+    return store, len(forms) - len(untranslated), problems
+
+
+def _new(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
+    from translate.storage import pypo
+
+    request.claim_output()
+    store, count = pypo.pofile(), 0
+    taken = set()
+    for number, row in enumerate(edited.rows, 1):
+        source = "".join(_text(part.source, row.source_natives) for part in row.parts)
+        if not source or all(part.stage in (None, Stage.LOCKED) for part in row.parts):
+            continue
+        unit, context = store.addsourceunit(source), row.name or row.id
+        unit.setcontext(f"{context} {number}" if (context, source) in taken else context)
+        taken.add((context, source))
+        unit.target = target = _target(row)
+        unit.markfuzzy(bool(target) and _is_draft(row))
+        for remark in row.remarks:
+            unit.addnote(remark.text, origin="developer")
+        count += bool(target)
+    return store, count, []
+
+
+def _read(path: Path) -> Any:
+    from translate.storage import pypo
+
+    data = read_bytes(path)
+    refuse_binary(data, path.name)
+    try:
+        return pypo.pofile.parsestring(data)
+    except (ValueError, LookupError) as error:
+        raise FormatError(f"{path.name}: cannot be read as PO: {error}") from error
+
+
+def _strings(text: Any) -> list[str]:
+    return [str(each) for each in getattr(text, "strings", [text or ""])]
+
+
+def _forms(store: Any, language: str | None) -> Iterator[_Form]:
+    count, _ = _plural_rule(store, language)
+    for unit in store.units:
+        if unit.istranslatable():
+            sources, targets = _strings(unit.source), _strings(unit.target)
+            needed = (
+                max([count, *(n for n, text in enumerate(targets, 1) if text)]) if unit.hasplural() else 1
+            )
+            for number in range(needed):
+                source = sources[-1 if number or needed == 1 else 0]
+                yield _Form(unit, number, source, "".join(targets[number : number + 1]))
+
+
+def _declared_forms(store: Any) -> int:
+    count = str(store.getheaderplural()[0])
+    return min(int(count), 10) if count.isdecimal() else 0
+
+
+def _plural_rule(store: Any, language: str | None) -> tuple[int, str]:
+    from translate.lang import factory
+
+    if count := _declared_forms(store):
+        return count, store.getheaderplural()[1] or ""
+    known = factory.getlanguage(languages.parse(language or "en").tag.replace("-", "_"))
+    return (known.nplurals, known.pluralequation) if known.nplurals else (2, "(n != 1)")
+
+
+def _plural_note(store: Any, form: _Form) -> str:
+    rule = store.getheaderplural()[1] if _declared_forms(store) else ""
+    return f"Plural form {form.number}" + (f" of the rule {rule}" if rule else "")
+
+
+def _is_draft(row: Row) -> bool:
+    """So is a unit that is only partly translated."""
+    open_parts = [is_untranslated(part) for part in row.parts if part.stage]
+    return not all(open_parts) and (
+        any(open_parts) or any(p.stage in (*DRAFTS, Stage.NEW) for p in row.parts)
+    )
+
+
+def _target(row: Row) -> str:
+    if all(is_untranslated(part) for part in row.parts if part.stage):
+        return ""
+    return "".join(_text(part.target, row.target_natives) for part in row.parts)
+
+
+def _text(text: Content, natives: Natives) -> str:
+    """PO has no inline codes: a code is its original markup, or else a tag written as text."""
+
+    def spelled(code: Code) -> str:
+        return natives[code].data or natives[code].shown or code.text or _TAGS[code.role].format(code.id)
+
+    return "".join(part if isinstance(part, str) else spelled(part) for part in text)

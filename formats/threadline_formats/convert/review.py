@@ -1,0 +1,118 @@
+"""An XLIFF as a review table, and the client's edits back into it."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from pathlib import Path
+
+from threadline_formats.convert.mending import mend
+from threadline_formats.convert.merging import Key, tidied
+from threadline_formats.convert.original import locate
+from threadline_formats.convert.request import Report, Request, counted
+from threadline_formats.convert.review_table import TAG, Line, read_table, reviewed_name, write_table
+from threadline_formats.convert.xliff_views import XliffSegments
+from threadline_formats.docx.package import Package
+from threadline_formats.errors import FormatError
+from threadline_formats.segment import (
+    Code,
+    Content,
+    Origin,
+    Role,
+    Segment,
+    Translation,
+    codes,
+    content,
+    has_words,
+)
+from threadline_formats.units import pair_off
+from threadline_formats.xmlfile import legal_text
+
+_SIGNS = str.maketrans({"\n": "↵", "\r": "↵", "\t": "→", "⟦": "[", "⟧": "]"})
+_CODE = re.compile(r"⟦(/?)(\d{1,9})")
+
+
+def is_table(path: Path) -> bool:
+    return reviewed_name(Package(path)) is not None
+
+
+def to_table(request: Request) -> Report:
+    request.claim_output()
+    document = XliffSegments(request.source, request.options)
+    lines = [
+        Line(number, _checksum(target := _shown(segment.target)), _shown(segment.source), target)
+        for number, segment in enumerate(document.segments, 1)
+        if has_words(segment.source)
+    ]
+    write_table(
+        request.output, request.source.name, lines, document.source_language, document.target_language
+    )
+    return Report(request.output, len(lines), f"a review table of {counted(len(lines), 'segment')}")
+
+
+def from_table(request: Request) -> Report:
+    package = Package(request.source)
+    path = locate(request, reviewed_name(package) or "")
+    if path.suffix.lower() != request.output.suffix.lower():
+        raise FormatError(
+            f"{request.source.name}: goes back into {path.name}, so name a {path.suffix} output"
+        )
+    document = XliffSegments(path, request.options)
+    language, locks = request.target_language(document.target_language), list(document.locks())
+    lines = list(read_table(package))
+    given = [Key(str(line.number), _bare(line.source)) for line in lines]
+    keys = [Key(str(number), _bare(_shown(each.source))) for number, each in enumerate(document.segments, 1)]
+    places = pair_off(given, keys, [lambda key: key, lambda key: key.text])
+    if lines and not places:
+        raise FormatError(f"{path.name}: has none of the text of {request.source.name}. Check --original")
+    translations, warnings, problems = {}, [], []
+    for number, line in enumerate(lines):
+        segment = document.segments[places[number]] if number in places else None
+        label = f"Segment {segment.label}" if segment else f"Row {line.number or number + 1}"
+        warnings += [f"{label} has a comment: {comment}" for comment in line.comments]
+        present = _checksum(_shown(segment.target if segment else ()))
+        if _checksum(line.target) in (line.checksum, present):
+            continue
+        if not segment or locks[places[number]]:
+            why = "is locked" if segment else f"is not in {path.name}"
+            problems.append(f"{label} {why}, so this was left out: {line.target}")
+        elif not TAG.sub("", line.target).strip():
+            problems.append(f"{label} was emptied in the table, and keeps its translation")
+        else:
+            target, faults = mend(
+                segment.source, tidied(_parsed(line.target, segment), segment.source, language)
+            )
+            if line.checksum not in (None, present):
+                faults.append("it had been changed in the XLIFF too; the reviewer's text replaced that")
+            problems += [f"{label}: {fault}" for fault in faults]
+            translations[places[number]] = Translation(target, Origin.PERSON, flags=tuple(faults))
+    document.write(request.output, translations, language if translations else None)
+    summary = f"{counted(len(translations), 'segment')} changed in a copy of {path.name}"
+    return Report(request.output, len(translations), summary, [*warnings, *document.warnings], problems)
+
+
+def _shown(text: Content) -> str:
+    return legal_text("".join(part if isinstance(part, str) else _tag(part) for part in text))
+
+
+def _tag(code: Code) -> str:
+    reading = code.text and f" {code.text.translate(_SIGNS)}"
+    return {Role.OPEN: f"⟦{code.id}⟧", Role.CLOSE: f"⟦/{code.id}⟧"}.get(code.role, f"⟦{code.id}{reading}/⟧")
+
+
+def _parsed(text: str, segment: Segment) -> Content:
+    known = {(code.role is Role.CLOSE, code.id): code for code in codes((*segment.target, *segment.source))}
+    parts: list[str | Code] = []
+    for number, piece in enumerate(TAG.split(text)):
+        found = _CODE.match(piece) if number % 2 else None
+        parts.append(known.get((bool(found[1]), int(found[2])), Code(0, kind="unknown")) if found else piece)
+    return content(parts)
+
+
+def _bare(text: str) -> str:
+    return "".join(TAG.sub("", text).split())
+
+
+def _checksum(text: str) -> str:
+    words = re.sub(r"[ \t\r\n]+", " ", text).strip()
+    return f"{zlib.crc32(words.encode()):08x}"
