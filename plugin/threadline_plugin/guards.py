@@ -70,11 +70,10 @@ class Guard:
 
 
 def _is_cross_site(request: Request, host: str) -> bool:
-    headers = request.headers
-    senders = [f"{headers[name].lower()}/" for name in ("origin", "referer") if name in headers]
-    return headers.get("sec-fetch-site", "none") not in ("same-origin", "none") or not all(
-        sender.startswith((f"http://{host}/", f"https://{host}/")) for sender in senders
-    )
+    """By the marks that browsers add. Not by Referer: a page can withhold it, and Weblate sends its own."""
+    own = (f"http://{host}", f"https://{host}")
+    site, origin = request.headers.get("sec-fetch-site", "none"), request.headers.get("origin", own[0])
+    return site not in ("same-origin", "none") or origin.lower() not in own
 
 
 def _too_large(limit: int) -> str:

@@ -15,11 +15,15 @@ _PREFERENCES = {
     "taas_lookup": "false",
     "automatically_check_version": "false",
     "wf_noSourceText": "true",
+    "screen_x": 0,
+    "screen_y": 0,
+    "screen_width": 1000,
+    "screen_height": 440,
 }
 
 
 def _elements(values):
-    return "".join(f"<{name}>{value}</{name}>" for name, value in values.items())
+    return "".join(f"<{name}>{value}</{name}>\n" for name, value in values.items())
 
 
 def write_project(folder, name, text):
@@ -48,10 +52,10 @@ def _process(*command, **settings):
 def omegat(project, configuration):
     """Gives a function that runs a program, such as xdotool, on OmegaT's display."""
     install(configuration)
-    preferences = f'<omegat><preference version="1.0">{_elements(_PREFERENCES)}</preference></omegat>'
-    (configuration / "omegat.prefs").write_text(preferences)
+    preferences = f'<omegat>\n<preference version="1.0">\n{_elements(_PREFERENCES)}</preference>\n</omegat>\n'
+    (configuration / "omegat.prefs").write_text(f'<?xml version="1.0" encoding="UTF-8" ?>\n{preferences}')
     with ExitStack() as stack:
-        xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1100x640x24"]
+        xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1000x440x24"]
         display = stack.enter_context(_process(*xvfb, stdout=subprocess.PIPE, text=True))
         environment = {**os.environ, "DISPLAY": f":{display.stdout.readline().strip()}"}
         java = ["java", "-jar", OMEGAT_JAR, project, f"--config-dir={configuration}"]

@@ -22,14 +22,13 @@ def test_other_hosts_and_other_sites_are_refused(serve, endpoint):
         {"origin": "https://site.example"},
         {"origin": "null"},
         {"origin": f"{own}0"},
-        {"referer": "https://site.example/page"},
         {"sec-fetch-site": "cross-site"},
         {"sec-fetch-site": "same-site"},
     ]
     assert [status(headers) for headers in foreign] == [403] * len(foreign)
     assert not endpoint.requests
-    assert status({"host": "localhost:8500"}) == 200
-    assert status({"origin": own, "referer": f"{own}/", "sec-fetch-site": "same-origin"}) == 200
+    assert status({"host": "localhost:8500", "referer": "https://weblate.example/"}) == 200
+    assert status({"origin": own, "sec-fetch-site": "same-origin"}) == 200
 
 
 def test_the_api_and_the_pages_api_need_the_token(serve):

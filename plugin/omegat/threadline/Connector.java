@@ -2,6 +2,10 @@ package threadline;
 
 import java.io.IOException;
 import javax.swing.JCheckBoxMenuItem;
+import javax.swing.SwingUtilities;
+import javax.swing.text.BadLocationException;
+import javax.swing.text.Document;
+import javax.swing.text.JTextComponent;
 import org.omegat.core.Core;
 import org.omegat.core.data.SourceTextEntry;
 import org.omegat.gui.exttrans.IMachineTranslation;
@@ -56,7 +60,8 @@ public final class Connector implements IMachineTranslation {
         try {
             return file.suggest(Core.getProject(), entry, source.getLanguage(), target.getLanguage());
         } catch (IOException error) {
-            throw shown(error.getMessage());
+            SwingUtilities.invokeLater(() -> showInPane(entry, error.getMessage()));
+            throw reported(error.getMessage());
         }
     }
 
@@ -66,8 +71,20 @@ public final class Connector implements IMachineTranslation {
         return null;
     }
 
-    /** Version 6.1 shows only errors of its own class, which 3.6 lacks. */
-    private static Exception shown(String message) {
+    /** OmegaT leaves the pane empty after an error. Given as a translation, the message could be inserted. */
+    private static void showInPane(SourceTextEntry entry, String message) {
+        if (Core.getEditor().getCurrentEntry() == entry) {
+            Document pane = ((JTextComponent) Core.getMachineTranslatePane()).getDocument();
+            try {
+                pane.insertString(pane.getLength(), message + "\n\n", null);
+            } catch (BadLocationException impossible) {
+                throw new IllegalStateException(impossible);
+            }
+        }
+    }
+
+    /** Version 6.1 reports only errors of its own class, which 3.6 lacks. */
+    private static Exception reported(String message) {
         try {
             return (Exception) Class.forName("org.omegat.core.machinetranslators.MachineTranslateError")
                     .getConstructor(String.class).newInstance(message);
