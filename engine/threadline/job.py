@@ -227,9 +227,7 @@ class Job:
                 sorted(entries, key=lambda e: e.nodes[0].index), steps.recall_terms
             )
             scheduler.run(plan, steps.perform, self._prompts.profile.slots, stop)
-        return [
-            Term(e.source, (e.rendering,) if e.rendering else (), note=e.nodes[0].text[:200]) for e in entries
-        ]
+        return [entry.as_term() for entry in entries]
 
     def confirm(self, position: int, target: Content, document: int = 0) -> list[int]:
         """Takes a person's translation as the truth. Gives the positions of the drafts that this drops."""

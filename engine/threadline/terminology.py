@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from threadline import outputs
+from threadline.context.term_sheet import TermSheet
+from threadline.context.words import commonness, words
 from threadline.documents import open_document
 from threadline.engine import Engine
-from threadline.translation.nodes import Source
+from threadline.translation.nodes import Node, Source
 from threadline_formats import languages
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
@@ -32,11 +34,20 @@ def export_terms(
     if output.suffix.lower() not in (".csv", ".tbx"):
         raise ThreadlineError(f"{output.name}: terms are written as .csv or .tbx")
     outputs.require_writable(output, [*inputs, *options.glossaries], options.force, engine.journal)
-    sources = [Source(each.document.segments, str(each.path.resolve())) for each in opened]
-    job = engine.job(sources, first.source_language, first.target_language)
-    if not job.source_language:
+    if not first.source_language:
         raise ThreadlineError(f"{first.path.name} does not say what language it is in. Add --from")
-    terms = job.terms(translate)
-    write_glossary(output, terms, job.source_language, first.target_language)
+    sources = [Source(each.document.segments, str(each.path.resolve())) for each in opened]
+    if translate:
+        terms = engine.job(sources, first.source_language, first.target_language).terms()
+    else:
+        terms = _untranslated(sources, first.source_language)
+    write_glossary(output, terms, first.source_language, first.target_language)
     engine.journal.remember_output(output, outputs.digest(output))
     return output, terms
+
+
+def _untranslated(sources: Sequence[Source], language: str) -> list[Term]:
+    """Without a job, which would need a model for these languages."""
+    nodes = [Node(0, 0, segment, segment.source) for source in sources for segment in source.segments]
+    sheet = TermSheet({node: words(node.text) for node in nodes}, commonness(language))
+    return [entry.as_term() for entry in sheet.true_terms()]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from threadline.context.words import COMMON_WORD, FUNCTION_WORD, RARE_WORD, words
 from threadline.translation.nodes import Node
+from threadline_formats.terms import Term
 
 _PHRASE_REPEATS = 3
 # A phrase is a unit if its rarest word stands in it at least this often.
@@ -36,6 +37,9 @@ class Entry:
     """A segment whose translation shows how it is rendered: a person's, if there is one."""
     in_memory: tuple[str, str] | None = None
     """A memory's unit that holds it; None until looked up, and empty if there is none."""
+
+    def as_term(self) -> Term:
+        return Term(self.source, (self.rendering,) if self.rendering else (), note=self.nodes[0].text[:200])
 
 
 class TermSheet:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from threadline.models.failures import UnusableError
 
 _NUMBERED = re.compile(r"[\s*>`-]*[\[［【](\d{1,6})[\]］】](?:\*\*)?[ \t:]?(.*)")
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.S)
 _OPEN_REASONING = re.compile(r"\s*<(?:think|thinking|reasoning)>")
+_FIGURE = re.compile(r"(?<![\w<])\d{2,}")
 _LOOP = re.compile(r"(.{2,60}?)\1{7}")
 # Among lines this long, none is this many times longer or shorter than the rest, unless text has moved.
 _TELLING_BYTES, _MOST_DISPROPORTION = 60, 3.0
@@ -45,7 +47,7 @@ def read_lines(reply: str, asked: Mapping[int, str], may_share_words: bool = Fal
     pairs = [(asked[number], text) for number, text in found.items()]
     if any(_runs_away(source, target) for source, target in pairs):
         raise UnusableError("the reply repeats itself")
-    if len(pairs) > 1 and not may_share_words and _has_shifted(pairs):
+    if len(pairs) > 1 and not may_share_words and (_is_lopsided(pairs) or _has_strays(pairs)):
         raise UnusableError("the reply's lines seem shifted")
     return list(found.values())
 
@@ -56,7 +58,7 @@ def _runs_away(source: str, target: str) -> bool:
     )
 
 
-def _has_shifted(pairs: list[tuple[str, str]]) -> bool:
+def _is_lopsided(pairs: list[tuple[str, str]]) -> bool:
     sizes = [
         (len(source.encode(errors="replace")), len(target.encode(errors="replace")))
         for source, target in pairs
@@ -66,4 +68,16 @@ def _has_shifted(pairs: list[tuple[str, str]]) -> bool:
         max(source, target / usual) >= _TELLING_BYTES
         and not 1 / _MOST_DISPROPORTION < target / usual / source < _MOST_DISPROPORTION
         for source, target in sizes
+    )
+
+
+def _has_strays(pairs: list[tuple[str, str]]) -> bool:
+    """Whether a line has lost all its words, or its figures to the line beside it."""
+    if any(len(source.split()) > 2 and not any(map(str.isalnum, target)) for source, target in pairs):
+        return True
+    figures = [(set(_FIGURE.findall(source)), set(_FIGURE.findall(target))) for source, target in pairs]
+    changes = [(source - target, target - source) for source, target in figures]
+    return any(
+        lost & next_gained or gained & next_lost
+        for (lost, gained), (next_lost, next_gained) in pairwise(changes)
     )

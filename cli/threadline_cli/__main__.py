@@ -1,0 +1,5 @@
+"""`python -m threadline_cli`."""
+
+from threadline_cli.main import main
+
+main()
