@@ -83,6 +83,8 @@ class Batch:
         files = {task: _file_result(task) for task in self._tasks}
         for job, members in self._members.items():
             files[members[0][0]].changes += job.changes()
+            for task, _ in members:  # a memory or a glossary may have supplied it
+                files[task].source_language = files[task].source_language or job.source_language
         figures.cost = cost(figures.usage, options.price)
         if not options.dry_run:
             figures.seconds = time.perf_counter() - self._started

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -93,23 +92,25 @@ def _code(typed: str) -> str:
     return languages.from_name(typed) or typed.strip()
 
 
-def _provider(options: Options) -> providers.Provider | None:
-    if providers.is_embedded(options):
-        return None
-    return providers.address(options.model, options.base_url, options.api_key, options.local_only).provider
+def _address(options: Options) -> providers.Address:
+    return providers.address(options.model, options.base_url, options.api_key, local_only=False)
+
+
+def stays_local(options: Options) -> bool:
+    return providers.is_embedded(options) or _address(options).is_local
 
 
 def missing_key(options: Options) -> str:
     """The variable that should hold the model's key, if it does not."""
-    variable = provider.key_variable if (provider := _provider(options)) else ""
-    return "" if os.environ.get(variable, "").strip() else variable
+    if providers.is_embedded(options) or _address(options).key:
+        return ""
+    return _address(options).provider.key_variable
 
 
 def with_key(options: Options, key: str) -> Options:
     """A pasted key goes to the chosen provider's own address, for one run."""
     if not (variable := missing_key(options)):
         return options
-    provider = _provider(options)
-    if not key.strip() or not provider:
+    if not key.strip():
         raise ThreadlineError(f"This model needs a key. Paste one, or set {variable} and restart Threadline")
-    return replace(options, base_url=provider.url, api_key=key.strip())
+    return replace(options, base_url=_address(options).provider.url, api_key=key.strip())

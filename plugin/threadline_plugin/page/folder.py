@@ -51,6 +51,7 @@ class State:
     stage: Literal["estimate", "terms", "begun", "review"] = "estimate"
     """A job that is `begun` and not at work was cut off before it had a result."""
     destination: str = ""
+    is_local: bool = True
     source_language: str | None = None
     target_language: str = ""
     notices: list[str] = field(default_factory=list)

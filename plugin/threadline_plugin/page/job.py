@@ -67,12 +67,7 @@ class PageJob:
         overview, state = self.overview(), self.folder.state()
         references = [upload.name for upload in state.uploads[1:]]
         references += [path.name for path in (*self._server.memories, *self._server.glossaries)]
-        try:
-            missing_key = choices.missing_key(self.options())
-        except (
-            ThreadlineError
-        ):  # local-only came later: the job can be reviewed, and `start` says why not run
-            missing_key = ""
+        missing_key = choices.missing_key(self.options())
         return {**asdict(state), **overview, "references": references, "missing_key": missing_key}
 
     def start(self, name: str, key: str) -> None:

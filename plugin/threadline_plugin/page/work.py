@@ -17,7 +17,7 @@ from threadline.translation.journal import Journal
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
 from threadline_formats.terms import Term
-from threadline_plugin.page.choices import chosen_options
+from threadline_plugin.page.choices import chosen_options, stays_local
 from threadline_plugin.page.folder import JobFolder, SheetRow, State
 from threadline_plugin.page.wording import reworded
 
@@ -67,6 +67,7 @@ def estimate(options: Options, folder: JobFolder, state: State) -> None:
         state.has_terms = len(batch.jobs) == 1 and bool(batch.jobs[0].terms(translate=False))
     [file] = result.files
     state.destination, state.estimate = result.destination, result.figures
+    state.is_local = stays_local(options)
     state.source_language, state.target_language = file.source_language, file.target_language
     notices = [line for line in (*activity.said, *file.warnings) if not line.startswith("Indexing ")]
     if options.embedder:

@@ -17,7 +17,7 @@ from threadline_formats.files import atomic_write
 # Plain scripts that share one scope, since a single file cannot import modules.
 VIEW_SCRIPTS = (
     *("dom.js", "text.js", "diff.js", "labels.js", "rows.js"),
-    *("thread.js", "detail.js", "totals.js", "review.js"),
+    *("thread.js", "detail.js", "totals.js", "keys.js", "review.js"),
 )
 VIEW_STYLES = ("theme.css", "review.css", "detail.css")
 POLICY = (

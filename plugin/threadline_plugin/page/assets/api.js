@@ -16,7 +16,9 @@ async function request(method, path, body) {
   const headers = { Authorization: `Bearer ${sessionStorage.getItem("token") ?? ""}` };
   if (isJson) headers["Content-Type"] = "application/json";
   const options = { method, headers, body: isJson ? JSON.stringify(body) : body };
-  const response = await fetch(`/page/api/${path}`, options).catch(() => Promise.reject(new Error(NO_SERVER)));
+  const response = await fetch(`/page/api/${path}`, options).catch(() =>
+    Promise.reject(new Error(NO_SERVER)),
+  );
   if (response.ok) return response;
   if (response.status === 401) throw new Error(NO_TOKEN);
   const { error } = await response.json().catch(() => ({}));

@@ -37,12 +37,15 @@ class Editor {
       view.replace(position, restored);
       view.grid.focus();
     });
-    return [segment.corrected && button("quiet", "Restore draft", restore), !segment.locked && button("", "Correct", () => this.open(view))];
+    return [
+      segment.corrected && button("quiet", "Restore draft", restore),
+      !segment.locked && button("", "Correct", () => this.open(view)),
+    ];
   }
 
   open(view) {
     const segment = view.file.segments[view.selected];
-    if (this.isOpen || !segment || segment.locked) return;
+    if (this.isOpen || this.saving || !segment || segment.locked) return;
     view.rows.reveal(view.selected, "nearest");
     Object.assign(this, { view, position: view.selected, isOpen: true });
     this.codes = segment.source.filter((part) => !isText(part));
@@ -51,7 +54,11 @@ class Editor {
     this.box = h(
       ".text.editing",
       {
-        contenteditable: "plaintext-only", role: "textbox", "aria-label": "Translation", lang: language.code, dir: language.dir,
+        contenteditable: "plaintext-only",
+        role: "textbox",
+        "aria-label": "Translation",
+        lang: language.code,
+        dir: language.dir,
         onkeydown: (event) => this.onKey(event),
         oninput: () => this.drawMissing(),
       },
@@ -59,7 +66,11 @@ class Editor {
     );
     this.original = lineOf(this.box);
     [this.missing, this.fault] = [h(".missing"), failureLine()];
-    const buttons = h(".editor-buttons", button("primary", "Save", () => this.save(true)), button("quiet", "Cancel", () => this.close()));
+    const buttons = h(
+      ".editor-buttons",
+      button("primary", "Save", () => this.save(true)),
+      button("quiet", "Cancel", () => this.close()),
+    );
     fill(view.rows.row(this.position).querySelector(".target"), this.box, this.missing, this.fault, buttons);
     this.drawMissing();
     buttons.scrollIntoView({ block: "nearest" });
@@ -78,7 +89,9 @@ class Editor {
 
   drawMissing() {
     const keepCursor = { onmousedown: (event) => event.preventDefault() };
-    const offers = this.missingCodes().map((code) => button("", codeChip(code), () => this.insert(code), keepCursor));
+    const offers = this.missingCodes().map((code) =>
+      button("", codeChip(code), () => this.insert(code), keepCursor),
+    );
     fill(this.missing, offers.length > 0 && [h("span.aside", "Codes to place:"), offers]);
   }
 
@@ -96,7 +109,10 @@ class Editor {
     if (event.isComposing) return;
     if (event.key === "Enter") this.save(true);
     else if (event.key === "Escape") this.close();
-    else if (event.key === "," && event.ctrlKey) this.missingCodes().slice(0, 1).forEach((code) => this.insert(code));
+    else if (event.key === "," && event.ctrlKey)
+      this.missingCodes()
+        .slice(0, 1)
+        .forEach((code) => this.insert(code));
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -117,7 +133,8 @@ class Editor {
   async send(confirms) {
     const line = lineOf(this.box);
     try {
-      const saved = confirms || line !== this.original ? await api("PUT", this.path(this.position), { line }) : undefined;
+      const saved =
+        confirms || line !== this.original ? await api("PUT", this.path(this.position), { line }) : undefined;
       // What was typed while the request was out must not be lost.
       if (this.isOpen && lineOf(this.box) !== line) return this.send(true);
       this.close(saved);

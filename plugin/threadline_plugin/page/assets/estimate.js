@@ -4,7 +4,12 @@ function showEstimate(job) {
   const failure = failureLine(job.failure);
   const bands = bandsOf(job.estimate);
   const isBegun = job.stage === "begun";
-  const start = (classes, label, step) => button(classes, label, attempt(failure, () => startStep(job, step)));
+  const start = (classes, label, step) =>
+    button(
+      classes,
+      label,
+      attempt(failure, () => startStep(job, step)),
+    );
   const change = attempt(failure, async () => {
     await api("DELETE", `jobs/${job.id}`);
     location.hash = "";
@@ -14,9 +19,17 @@ function showEstimate(job) {
     jobHeading(job),
     h(
       ".card",
-      isBegun && h("p.notice", "This job was interrupted. What was translated is kept, and only the rest will be sent."),
+      isBegun &&
+        h(
+          "p.notice",
+          "This job was interrupted. What was translated is kept, and only the rest will be sent.",
+        ),
       h(".estimate", leverageBar(bands), leverageTable(bands)),
-      h("section.expected", h("h2", isBegun ? "Expected for the whole job" : "Expected"), spending(job.estimate)),
+      h(
+        "section.expected",
+        h("h2", isBegun ? "Expected for the whole job" : "Expected"),
+        spending(job.estimate),
+      ),
       destinationLine(job),
       job.notices.map((notice) => h("p.notice", sentence(notice))),
       keyField(job),

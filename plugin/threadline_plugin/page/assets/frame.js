@@ -2,9 +2,9 @@
 
 const STEPS = ["Files", "Estimate", "Terms", "Translate", "Review"];
 
-const homeLink = (...label) => h("a.home", { href: "#", "aria-label": "Threadline: all jobs" }, logo(), label);
+const homeLink = (...label) =>
+  h("a.home", { href: "#", "aria-label": "Threadline: all jobs" }, logo(), label);
 const failureLine = (text) => h("p.failure", { role: "alert" }, text && sentence(text));
-const languagePair = (job) => job.languages.map((language) => language.code && language.name).join(" → ").trim();
 
 function showScreen(step, ...content) {
   const steps = STEPS.map((name) => h("li", { "aria-current": name === step && "step" }, name));
@@ -45,9 +45,17 @@ const pastedKeys = new Map();
 function keyField(job) {
   const variable = job.missing_key;
   if (!variable) return null;
-  const input = h("input", { type: "password", autocomplete: "off", oninput: () => pastedKeys.set(variable, input.value) });
+  const input = h("input", {
+    type: "password",
+    autocomplete: "off",
+    oninput: () => pastedKeys.set(variable, input.value),
+  });
   input.value = pastedKeys.get(variable) ?? "";
-  return field("API key", input, `Used for this run and never stored. To skip this, set ${variable} before you start Threadline.`);
+  return field(
+    "API key",
+    input,
+    `Used for this run and never stored. To skip this, set ${variable} before you start Threadline.`,
+  );
 }
 
 async function startStep(job, step) {
@@ -55,4 +63,4 @@ async function startStep(job, step) {
   await route();
 }
 
-const destinationLine = (job) => h("p.destination", job.destination);
+const destinationLine = (job) => h(`p.destination.${job.is_local ? "local" : "remote"}`, job.destination);

@@ -8,7 +8,11 @@ class Picker {
   constructor(accepted) {
     this.accepted = accepted;
     this.zones = {
-      document: this.zone("document", "Drop a document here, or choose one", "XLIFF, Trados, memoQ, Phrase, Word, subtitles or TMX"),
+      document: this.zone(
+        "document",
+        "Drop a document here, or choose one",
+        "XLIFF, Trados, memoQ, Phrase, Word, subtitles or TMX",
+      ),
       memory: this.zone("memory", "Add a memory", "TMX or SDLTM, optional"),
       glossary: this.zone("glossary", "Add a glossary", "TBX, CSV or Excel, optional"),
     };
@@ -20,7 +24,13 @@ class Picker {
       for (const file of input.files) this.add(role, file);
       input.value = "";
     };
-    const input = h("input", { type: "file", name: role, accept: this.accepted[role].join(), multiple: role !== "document", onchange });
+    const input = h("input", {
+      type: "file",
+      name: role,
+      accept: this.accepted[role].join(),
+      multiple: role !== "document",
+      onchange,
+    });
     const zone = h(
       `.zone.${role}`,
       {
@@ -40,7 +50,8 @@ class Picker {
 
   /** Files dropped together sort themselves; a TMX file among them is the memory. */
   roleOf(file, droppedOn, count) {
-    const roles = count > 1 ? ["memory", "glossary", "document"] : [droppedOn, "document", "memory", "glossary"];
+    const roles =
+      count > 1 ? ["memory", "glossary", "document"] : [droppedOn, "document", "memory", "glossary"];
     return roles.find((role) => this.accepted[role].includes(suffixOf(file))) ?? droppedOn;
   }
 
@@ -52,8 +63,16 @@ class Picker {
   set(role, files) {
     this.files[role] = files;
     const item = (file) => {
-      const remove = () => this.set(role, files.filter((other) => other !== file));
-      return h("li", h("bdi", file.name), button("quiet", "×", remove, { "aria-label": `Remove ${file.name}` }));
+      const remove = () =>
+        this.set(
+          role,
+          files.filter((other) => other !== file),
+        );
+      return h(
+        "li",
+        h("bdi", file.name),
+        button("quiet", "×", remove, { "aria-label": `Remove ${file.name}` }),
+      );
     };
     fill(this.zones[role].querySelector("ul"), files.map(item));
     this.zones[role].classList.toggle("filled", files.length > 0);

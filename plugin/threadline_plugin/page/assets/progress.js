@@ -6,13 +6,24 @@ function showProgress(job) {
   const failure = failureLine();
   const isTerms = job.activity.name === "terms";
   const [bar, count, said] = [h("progress", { "aria-label": "Progress" }), h("b.count"), h("p.aside")];
-  const stopButton = button("", "Stop", attempt(failure, async () => {
-    await api("POST", `jobs/${job.id}/stop`);
-    stopButton.replaceWith(h("span.aside", { role: "status" }, "Stopping after the requests under way…"));
-  }));
+  const stopButton = button(
+    "",
+    "Stop",
+    attempt(failure, async () => {
+      await api("POST", `jobs/${job.id}/stop`);
+      stopButton.replaceWith(h("span.aside", { role: "status" }, "Stopping after the requests under way…"));
+    }),
+  );
   const draw = ({ done, total, said: latest }) => {
     if (total) Object.assign(bar, { max: total, value: done });
-    fill(count, total ? `${figure(done)} of ${figure(total)} translated` : isTerms ? "Translating the terms…" : "Preparing…");
+    fill(
+      count,
+      total
+        ? `${figure(done)} of ${figure(total)} translated`
+        : isTerms
+          ? "Translating the terms…"
+          : "Preparing…",
+    );
     fill(said, latest !== job.destination && latest);
   };
   const poll = async () => {

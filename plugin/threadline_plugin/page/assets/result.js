@@ -16,7 +16,12 @@ function resumeNotice(job, data, failure) {
     if (!currentEditor.isOpen || (await currentEditor.save())) await startStep(job, "translate");
   });
   const why = data.stopped ? `${sentence(data.stopped)} ` : "";
-  return h(".notice.resume", h("span", `${why}Some segments are not translated. Resuming sends only those.`), keyField(job), button("", "Resume", resume));
+  return h(
+    ".notice.resume",
+    h("span", `${why}Some segments are not translated. Resuming sends only those.`),
+    keyField(job),
+    button("", "Resume", resume),
+  );
 }
 
 function showResult(job, data) {
@@ -25,13 +30,19 @@ function showResult(job, data) {
     const save = attempt(failure, async () => {
       document.getElementById("downloads").hidePopover();
       if (!(await view.mayLeave())) return;
-      const fresh = (await download(`jobs/${job.id}/${path}`)).filter((line) => !view.file.warnings.includes(line));
-      fill(warnings, fresh.map((line) => h("p.notice", sentence(line))));
+      const fresh = (await download(`jobs/${job.id}/${path}`)).filter(
+        (line) => !view.file.warnings.includes(line),
+      );
+      fill(
+        warnings,
+        fresh.map((line) => h("p.notice", sentence(line))),
+      );
     });
     return button("quiet.choice", [h("b", title), h("span.aside", hint)], save);
   };
   const tools = popover("downloads", "Download", h("", DOWNLOADS.map(choice)));
   tools[0].className = "primary";
+  newJob = null; // the next job may be another client's, so it must not inherit this memory
   currentEditor = new Editor(job, failure);
   const notices = [resumeNotice(job, data, failure), failure, warnings];
   const view = new Review(document.body, data, { lead: homeLink(), tools, notices, editor: currentEditor });

@@ -1,6 +1,11 @@
 // The first screen: a new job, and the jobs that are kept.
 
-const STAGES = { estimate: "Not started", terms: "Terms to approve", begun: "Interrupted", review: "In review" };
+const STAGES = {
+  estimate: "Not started",
+  terms: "Terms to approve",
+  begun: "Interrupted",
+  review: "In review",
+};
 
 // Kept between screens, so that going back to change something finds the files still there.
 let newJob = null;
@@ -9,10 +14,21 @@ function modelFields(offer) {
   const option = (provider) => h("option", { value: provider.id }, provider.title);
   const group = (label, isLocal) => {
     const members = offer.providers.filter((provider) => provider.is_local === isLocal);
-    return members.length > 0 && (label ? h("optgroup", { label }, members.map(option)) : members.map(option));
+    return (
+      members.length > 0 && (label ? h("optgroup", { label }, members.map(option)) : members.map(option))
+    );
   };
-  const select = h("select", { name: "provider" }, group("", undefined), group("On this machine", true), group("Hosted services", false));
-  const name = field("Model name", h("input", { name: "model", spellcheck: "false", placeholder: "As the service spells it" }));
+  const select = h(
+    "select",
+    { name: "provider" },
+    group("", undefined),
+    group("On this machine", true),
+    group("Hosted services", false),
+  );
+  const name = field(
+    "Model name",
+    h("input", { name: "model", spellcheck: "false", placeholder: "As the service spells it" }),
+  );
   const update = () => {
     name.hidden = !offer.providers.find((provider) => provider.id === select.value).is_named;
     name.control.required = !name.hidden;
@@ -25,22 +41,34 @@ function modelFields(offer) {
 function jobForm(offer) {
   const picker = new Picker(offer.accepted);
   const failure = failureLine();
-  const language = (name, placeholder) => h("input", { name, placeholder, value: offer[name], list: "languages", autocomplete: "off" });
-  const formalities = [["", "As the text suggests"], ["formal", "Formal"], ["informal", "Informal"]];
+  const language = (name, placeholder) =>
+    h("input", { name, placeholder, value: offer[name], list: "languages", autocomplete: "off" });
+  const formalities = [
+    ["", "As the text suggests"],
+    ["formal", "Formal"],
+    ["informal", "Informal"],
+  ];
   const onsubmit = attempt(failure, async () => {
     if (!picker.files.document.length) throw new Error("Add the document to translate");
     const choices = Object.fromEntries([...new FormData(form)].filter(([, value]) => isText(value)));
     for (const side of ["source", "target"]) choices[side] = offer.languages[choices[side]] ?? choices[side];
     const body = new FormData();
     body.append("choices", JSON.stringify(choices));
-    for (const [role, files] of Object.entries(picker.files)) for (const file of files) body.append(role, file);
+    for (const [role, files] of Object.entries(picker.files))
+      for (const file of files) body.append(role, file);
     location.hash = `job=${(await api("POST", "jobs", body)).id}`;
   });
   const form = h(
     "form.card",
     { onsubmit },
     picker.element,
-    h("datalist", { id: "languages" }, Object.keys(offer.languages).sort().map((name) => h("option", name))),
+    h(
+      "datalist",
+      { id: "languages" },
+      Object.keys(offer.languages)
+        .sort()
+        .map((name) => h("option", name)),
+    ),
     h(
       ".fields",
       field("Source language", language("source", "As the file says")),
@@ -50,11 +78,29 @@ function jobForm(offer) {
     h(
       "details",
       h("summary", "Tone and instructions"),
-      field("Form of address", h("select", { name: "formality" }, formalities.map(([value, text]) => h("option", { value }, text)))),
-      field("Instructions", h("textarea", { name: "instructions", rows: 3, placeholder: "Audience, tone, what to leave untranslated" })),
+      field(
+        "Form of address",
+        h(
+          "select",
+          { name: "formality" },
+          formalities.map(([value, text]) => h("option", { value }, text)),
+        ),
+      ),
+      field(
+        "Instructions",
+        h("textarea", {
+          name: "instructions",
+          rows: 3,
+          placeholder: "Audience, tone, what to leave untranslated",
+        }),
+      ),
     ),
     failure,
-    h("footer", h("span.aside", "Nothing is sent to a model until you have seen the estimate."), h("button.primary", "Estimate")),
+    h(
+      "footer",
+      h("span.aside", "Nothing is sent to a model until you have seen the estimate."),
+      h("button.primary", "Estimate"),
+    ),
   );
   return form;
 }
@@ -67,20 +113,42 @@ function jobList(jobs, keepDays) {
       await api("DELETE", `jobs/${job.id}`);
       await route();
     });
-    const when = new Date(job.changed * 1000).toLocaleDateString(undefined, { day: "numeric", month: "short" });
+    const when = new Date(job.changed * 1000).toLocaleDateString(undefined, {
+      day: "numeric",
+      month: "short",
+    });
     return h(
       "li",
-      h("a", { href: `#job=${job.id}` }, h("b", h("bdi", job.name)), h("span.aside", `${languagePair(job)} · ${when}`)),
+      h(
+        "a",
+        { href: `#job=${job.id}` },
+        h("b", h("bdi", job.name)),
+        h("span.aside", `${languagePair(job)} · ${when}`),
+      ),
       h("span.badge.machine", job.activity ? "At work" : STAGES[job.stage]),
       button("quiet", "Remove", remove, { "aria-label": `Remove ${job.name}` }),
     );
   };
   const kept = keepDays ? `for ${counted(keepDays, "day")} after their last use` : "until Threadline stops";
-  return jobs.length > 0 && h("section.jobs", h("h2", "Your jobs"), h("p.aside", `Kept on this machine ${kept}.`), failure, h("ul.card", jobs.map(row)));
+  return (
+    jobs.length > 0 &&
+    h(
+      "section.jobs",
+      h("h2", "Your jobs"),
+      h("p.aside", `Kept on this machine ${kept}.`),
+      failure,
+      h("ul.card", jobs.map(row)),
+    )
+  );
 }
 
 function showStart(offer, jobs) {
   newJob ??= jobForm(offer);
   const lead = "It comes back in the file it came in, with the context behind each segment.";
-  showScreen("Files", h("header", h("h1", "Translate a document"), h("p.lead", lead)), newJob, jobList(jobs, offer.keep_days));
+  showScreen(
+    "Files",
+    h("header", h("h1", "Translate a document"), h("p.lead", lead)),
+    newJob,
+    jobList(jobs, offer.keep_days),
+  );
 }

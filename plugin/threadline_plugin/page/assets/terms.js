@@ -14,7 +14,8 @@ function showTerms(job) {
   };
   // One save at a time, so that an older sheet never overtakes a newer one.
   let saving = Promise.resolve();
-  const save = () => (saving = saving.catch(() => {}).then(() => api("PUT", `jobs/${job.id}/terms`, job.terms)));
+  const save = () =>
+    (saving = saving.catch(() => {}).then(() => api("PUT", `jobs/${job.id}/terms`, job.terms)));
   const change = (terms, values) => {
     for (const term of terms) Object.assign(term, values);
     count();
@@ -23,9 +24,16 @@ function showTerms(job) {
   all.addEventListener("change", () => change(job.terms, { is_approved: all.checked }));
 
   const row = (term) => {
-    const tick = h("input", { type: "checkbox", "aria-label": `Approve ${term.source}`, onchange: () => change([term], { is_approved: tick.checked }) });
+    const tick = h("input", {
+      type: "checkbox",
+      "aria-label": `Approve ${term.source}`,
+      onchange: () => change([term], { is_approved: tick.checked }),
+    });
     const input = h("input", {
-      value: term.target, lang: target.code, dir: target.dir, "aria-label": `Translation of ${term.source}`,
+      value: term.target,
+      lang: target.code,
+      dir: target.dir,
+      "aria-label": `Translation of ${term.source}`,
       onchange: () => change([term], { target: input.value, is_approved: Boolean(input.value.trim()) }),
     });
     ticks.set(term, tick);
@@ -41,7 +49,10 @@ function showTerms(job) {
     jobHeading(job),
     h(
       ".card",
-      h("p", "These terms recur in the document. Those you approve are used and checked like a glossary's; the model is free with the rest."),
+      h(
+        "p",
+        "These terms recur in the document. Those you approve are used and checked like a glossary's; the model is free with the rest.",
+      ),
       h("ul.sheet", h("li.aside", all, h("span", source.name), h("span", target.name)), job.terms.map(row)),
       destinationLine(job),
       keyField(job),

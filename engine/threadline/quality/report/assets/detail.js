@@ -5,7 +5,9 @@ function detailSection(title, items) {
 }
 
 function linkCard(file, link, pattern, onPick) {
-  const why = [REASONS[link.reason] ?? "same source", !link.translated && "source only"].filter(Boolean).join(" · ");
+  const why = [REASONS[link.reason] ?? "same source", !link.translated && "source only"]
+    .filter(Boolean)
+    .join(" · ");
   const words = link.words.map((word) => h("mark", { dir: "auto" }, word));
   const kind = `link.${link.reason === "path" ? "path" : "other"}`;
   if (link.position < 0) return h(`.${kind}`, h(".link-head", h("b", "Another file"), why, words));
@@ -23,7 +25,10 @@ function matchCard([source, target, percent], segment, languages) {
   const isExample = percent == null;
   return h(
     ".match",
-    h(`span.badge.${percent === 100 ? "exact" : isExample ? "kept" : "fuzzy"}`, isExample ? "Example" : `${percent}%`),
+    h(
+      `span.badge.${percent === 100 ? "exact" : isExample ? "kept" : "fuzzy"}`,
+      isExample ? "Example" : `${percent}%`,
+    ),
     h(
       "",
       isExample || percent === 100
@@ -35,7 +40,10 @@ function matchCard([source, target, percent], segment, languages) {
 }
 
 function termList(pairs, languages) {
-  const rows = pairs?.map(([source, target]) => [inLanguage("dt", languages[0], source), inLanguage("dd", languages[1], target)]);
+  const rows = pairs?.map(([source, target]) => [
+    inLanguage("dt", languages[0], source),
+    inLanguage("dd", languages[1], target),
+  ]);
   return rows && [h("dl.terms", rows)];
 }
 
@@ -63,8 +71,14 @@ function segmentDetail(file, position, onPick, actions) {
     h("p.story", storyOf(file, segment)),
     segment.flags?.map((flag) => h("p.notice", sentence(flag))),
     detailSection("Notes in the file", segment.notes?.map(paragraph)),
-    detailSection("Since the previous version", change && [differenceText(change.old, change.new, languages[0])]),
-    detailSection("Memory matches", segment.examples?.map((example) => matchCard(example, segment, languages))),
+    detailSection(
+      "Since the previous version",
+      change && [differenceText(change.old, change.new, languages[0])],
+    ),
+    detailSection(
+      "Memory matches",
+      segment.examples?.map((example) => matchCard(example, segment, languages)),
+    ),
     detailSection("Glossary", termList(segment.glossary, languages)),
     detailSection(
       segment.repeats ? "Repeats" : "Context the model saw",

@@ -6,11 +6,16 @@ const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
 /** Runs of [kind, text], where kind is "same", "del" (only in `before`) or "ins" (only in `after`). */
 function differences(before, after) {
   const [old, now] = [before, after].map((text) => Array.from(WORDS.segment(text), (word) => word.segment));
-  if (old.length * now.length > LARGEST_COMPARISON) return [["del", before], ["ins", after]];
+  if (old.length * now.length > LARGEST_COMPARISON)
+    return [
+      ["del", before],
+      ["ins", after],
+    ];
   const shared = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));
   for (let i = old.length - 1; i >= 0; i--) {
     for (let j = now.length - 1; j >= 0; j--) {
-      shared[i][j] = old[i] === now[j] ? shared[i + 1][j + 1] + 1 : Math.max(shared[i + 1][j], shared[i][j + 1]);
+      shared[i][j] =
+        old[i] === now[j] ? shared[i + 1][j + 1] + 1 : Math.max(shared[i + 1][j], shared[i][j + 1]);
     }
   }
   const runs = [];

@@ -40,14 +40,23 @@ function outcomeOf(segment) {
 
 function badge(segment) {
   const { badge: name, tone, story } = outcomeOf(segment);
-  return h(`span.badge.${tone}`, { title: story }, segment.outcome === "repaired" ? `${segment.percent}%` : name);
+  return h(
+    `span.badge.${tone}`,
+    { title: story },
+    segment.outcome === "repaired" ? `${segment.percent}%` : name,
+  );
 }
 
 /** In the document's order. Position -1 is in another file. */
 function linksOf(segment) {
   const links = segment.repeats
     ? [{ position: segment.repeats.position, reason: "repeat", words: [], translated: true }]
-    : (segment.context ?? []).map(([position, reason, words, translated]) => ({ position, reason, words, translated }));
+    : (segment.context ?? []).map(([position, reason, words, translated]) => ({
+        position,
+        reason,
+        words,
+        translated,
+      }));
   return links.sort((one, other) => one.position - other.position);
 }
 

@@ -1,14 +1,5 @@
 // The review view, shared by the report and the page.
 
-const KEY_HELP = [
-  ["↑ ↓", "Previous or next segment (also K and J)"],
-  ["N  P", "Next or previous flagged or open segment"],
-  ["C", "Go to the nearest context segment"],
-  ["B", "Go back"],
-  ["/", "Search"],
-];
-const PAGE_OF_ROWS = 10;
-
 class Review {
   filter = "All";
   selected = -1;
@@ -19,7 +10,10 @@ class Review {
   constructor(root, data, { lead = logo(), tools, notices, editor } = {}) {
     Object.assign(this, { data, editor });
     this.search = h("input.search", {
-      type: "search", dir: "auto", placeholder: "Search source and target", "aria-label": "Search",
+      type: "search",
+      dir: "auto",
+      placeholder: "Search source and target",
+      "aria-label": "Search",
       oninput: () => this.list(),
       onkeydown: (event) => ["Enter", "ArrowDown"].includes(event.key) && this.grid.focus(),
     });
@@ -32,18 +26,32 @@ class Review {
     this.heading = h(".title");
     this.warnings = h("");
     this.found = h("span.aside", { role: "status" });
-    const keys = [...KEY_HELP, ...(editor?.keyHelp ?? [])].map(([key, use]) => [h("dt", h("kbd", key)), h("dd", use)]);
+    const keys = [...KEY_HELP, ...(editor?.keyHelp ?? [])].map(([key, use]) => [
+      h("dt", h("kbd", key)),
+      h("dd", use),
+    ]);
     this.element = h(
       "main.review",
       h("header.bar", lead, this.heading, totals(data), tools),
-      h(".notices", notices ?? (data.stopped && h("p.notice", `Stopped early: ${sentence(data.stopped)}`)), this.warnings),
-      h(".controls", this.filters, this.search, this.found, h("label.check", this.flagsFirst, "Flagged first"), popover("keys", "Keys", h("dl.keys", keys))),
+      h(
+        ".notices",
+        notices ?? (data.stopped && h("p.notice", `Stopped early: ${sentence(data.stopped)}`)),
+        this.warnings,
+      ),
       this.thread,
+      h(
+        ".controls",
+        this.filters,
+        this.search,
+        this.found,
+        h("label.check", this.flagsFirst, "Flagged first"),
+        popover("keys", "Keys", h("dl.keys", keys)),
+      ),
       this.grid,
       this.detail,
     );
     fill(root, this.element);
-    document.onkeydown = (event) => this.element.isConnected && this.onKey(event);
+    document.onkeydown = (event) => this.element.isConnected && onReviewKey(this, event);
     this.open(0);
     new ResizeObserver(() => this.drawThread()).observe(this.thread);
     this.grid.focus();
@@ -53,15 +61,31 @@ class Review {
     const { files } = this.data;
     this.file = files[number];
     [this.selected, this.trail, this.haystacks] = [-1, [], []];
-    const pair = (file) => file.languages.filter((language) => language.code).map((language) => language.name).join(" → ");
-    const options = files.map((file, at) => h("option", { selected: at === number }, `${file.name} · ${file.languages[1].name}`));
+    const options = files.map((file, at) =>
+      h("option", { selected: at === number }, `${file.name} · ${file.languages[1].name}`),
+    );
     const choose = async ({ target }) => (await this.mayLeave()) && this.open(target.selectedIndex);
-    const name = files.length > 1 ? h("select", { "aria-label": "File", onchange: choose }, options) : h("h1", { dir: "auto" }, this.file.name);
-    fill(this.heading, name, h("span.aside", pair(this.file)));
-    fill(this.warnings, this.file.warnings.map((warning) => h("p.notice", sentence(warning))));
+    const name =
+      files.length > 1
+        ? h("select", { "aria-label": "File", onchange: choose }, options)
+        : h("h1", { dir: "auto" }, this.file.name);
+    fill(this.heading, name, h("span.aside", languagePair(this.file)));
+    fill(
+      this.warnings,
+      this.file.warnings.map((warning) => h("p.notice", sentence(warning))),
+    );
     const columns = ["#", ...this.file.languages.map((language) => language.name), "Origin"];
     this.empty = h("p.empty");
-    fill(this.grid, h(".row.columns", { role: "row" }, columns.map((text) => h("", { role: "columnheader" }, text))), this.rows.element, this.empty);
+    fill(
+      this.grid,
+      h(
+        ".row.columns",
+        { role: "row" },
+        columns.map((text) => h("", { role: "columnheader" }, text)),
+      ),
+      this.rows.element,
+      this.empty,
+    );
     this.list();
   }
 
@@ -79,7 +103,10 @@ class Review {
         this.list();
       };
       const pressed = { "aria-pressed": String(name === this.filter) };
-      return (count > 0 || name === this.filter) && button(`filter.${name.toLowerCase()}`, [name, h("span", figure(count))], choose, pressed);
+      return (
+        (count > 0 || name === this.filter) &&
+        button(`filter.${name.toLowerCase()}`, [name, h("span", figure(count))], choose, pressed)
+      );
     });
     fill(this.filters, buttons);
     if (hadFocus) this.filters.querySelector("[aria-pressed=true]").focus();
@@ -95,17 +122,34 @@ class Review {
     const { segments } = this.file;
     const query = this.search.value.trim();
     // A typed space or apostrophe also finds the typographic ones.
-    this.sought = query && new RegExp(`(${escapedPattern(query).replace(/\s+/g, "\\s+").replace(/['’]/g, "['’]")})`, "iu");
-    const kept = [...segments.keys()].filter((at) => FILTERS[this.filter](segments[at]) && (!query || this.sought.test(this.haystack(at))));
+    this.sought =
+      query &&
+      new RegExp(`(${escapedPattern(query).replace(/\s+/g, "\\s+").replace(/['’]/g, "['’]")})`, "iu");
+    const kept = [...segments.keys()].filter(
+      (at) => FILTERS[this.filter](segments[at]) && (!query || this.sought.test(this.haystack(at))),
+    );
     const first = this.flagsFirst.checked ? kept.filter((at) => needsAttention(segments[at])) : [];
     this.order = first.length ? first.concat(kept.filter((at) => !needsAttention(segments[at]))) : kept;
     const heading = (text) => h(".group", { role: "row" }, h("", { role: "gridcell" }, text));
     const isSplit = first.length && first.length < kept.length;
-    this.rows.show(this.order, new Map(isSplit ? [[0, heading("To check first")], [first.length, heading("The rest, in order")]] : []));
+    this.rows.show(
+      this.order,
+      new Map(
+        isSplit
+          ? [
+              [0, heading("To check first")],
+              [first.length, heading("The rest, in order")],
+            ]
+          : [],
+      ),
+    );
     this.grid.setAttribute("aria-rowcount", this.order.length + 1);
     this.grid.scrollTop = 0;
     fill(this.found, query && `${figure(kept.length)} found`);
-    fill(this.empty, !kept.length && (segments.length ? "No segment matches." : "This file has no segments."));
+    fill(
+      this.empty,
+      !kept.length && (segments.length ? "No segment matches." : "This file has no segments."),
+    );
     this.drawFilters();
     this.show(this.order.includes(this.selected) ? this.selected : (this.order[0] ?? -1), "center");
   }
@@ -119,13 +163,24 @@ class Review {
     return h(
       `.row.${classes.filter(Boolean).join(".")}`,
       {
-        role: "row", id: `segment-${position}`, "aria-rowindex": place + 2, "aria-selected": String(isSelected),
-        onclick: () => position !== this.selected && this.select(position),
+        role: "row",
+        id: `segment-${position}`,
+        "aria-rowindex": place + 2,
+        "aria-selected": String(isSelected),
+        // Selecting redraws the row, which would drop text that was dragged over to be copied.
+        onclick: () => position !== this.selected && getSelection().type !== "Range" && this.select(position),
         ondblclick: () => this.editor?.open(this),
       },
       cell("number", h("span", { title: segment.label }, segment.label)),
-      cell("source", segmentText(segment.source, source, this.sought || ((isSelected || isLinked) && this.linking))),
-      cell("target", segmentText(segment.target, target, this.sought), segment.flags?.map((flag) => h("p.flag", sentence(flag)))),
+      cell(
+        "source",
+        segmentText(segment.source, source, this.sought || ((isSelected || isLinked) && this.linking)),
+      ),
+      cell(
+        "target",
+        segmentText(segment.target, target, this.sought),
+        segment.flags?.map((flag) => h("p.flag", sentence(flag))),
+      ),
       cell("origin", badge(segment)),
     );
   }
@@ -142,7 +197,10 @@ class Review {
     this.linking = segment && linkingPattern(segment);
     for (const each of new Set([...stale, position, ...this.linked])) this.rows.redraw(each);
     this.grid.setAttribute("aria-activedescendant", segment ? `segment-${position}` : "");
-    fill(this.detail, segment && segmentDetail(this.file, position, (to) => this.follow(to), this.editor?.actions(this)));
+    fill(
+      this.detail,
+      segment && segmentDetail(this.file, position, (to) => this.follow(to), this.editor?.actions(this)),
+    );
     this.detail.scrollTop = 0;
     this.drawThread();
     this.rows.reveal(position, block);
@@ -150,7 +208,11 @@ class Review {
 
   drawThread() {
     const { selected, thread } = this;
-    fill(thread, selected >= 0 && threadDrawing(this.file.segments, selected, thread.clientWidth, (to) => this.follow(to)));
+    fill(
+      thread,
+      selected >= 0 &&
+        threadDrawing(this.file.segments, selected, thread.clientWidth, (to) => this.follow(to)),
+    );
   }
 
   /** Goes to a segment even if the filter or the search hides it. */
@@ -172,37 +234,5 @@ class Review {
     this.drawFilters();
     this.rows.redraw(position);
     this.show(this.selected, "nearest");
-  }
-
-  onKey(event) {
-    const isTyping = event.target.matches("input[type=search], input[type=password], select") || event.target.isContentEditable;
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-    const { order, file, selected } = this;
-    const place = order.indexOf(selected);
-    const step = (by) => () => this.select(order[Math.max(0, Math.min(order.length - 1, place + by))]);
-    const doubts = (places) => places.filter((at) => needsAttention(file.segments[at]));
-    const anywhere = {
-      j: step(1),
-      k: step(-1),
-      n: () => this.select(doubts([...order.slice(place + 1), ...order])[0]),
-      p: () => this.select(doubts([...order, ...order.slice(0, place)]).at(-1)),
-      c: () => selected >= 0 && this.follow(linksOf(file.segments[selected]).at(-1)?.position),
-      b: () => this.follow(this.trail.at(-1), this.trail.slice(0, -1)),
-      "/": () => this.search.select(),
-    };
-    const inList = {
-      arrowdown: step(1),
-      arrowup: step(-1),
-      pagedown: step(PAGE_OF_ROWS),
-      pageup: step(-PAGE_OF_ROWS),
-      home: step(-order.length),
-      end: step(order.length),
-      enter: () => this.editor?.open(this),
-    };
-    const key = event.key.toLowerCase();
-    const act = anywhere[key] ?? ([this.grid, document.body].includes(event.target) && inList[key]);
-    if (!act) return;
-    event.preventDefault();
-    act();
   }
 }

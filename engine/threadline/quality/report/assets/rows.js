@@ -13,7 +13,8 @@ class Rows {
     this.element = h("", { role: "rowgroup" });
     this.makeRow = makeRow;
     this.watcher = new IntersectionObserver(
-      (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => this.#make(entry.target)),
+      (entries) =>
+        entries.filter((entry) => entry.isIntersecting).forEach((entry) => this.#make(entry.target)),
       { root: scroller, rootMargin: "800px 0px" },
     );
   }

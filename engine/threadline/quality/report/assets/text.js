@@ -1,17 +1,22 @@
 // A segment's text with its codes. A part is a string, or a code: [tag, kind, what it reads as].
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const CODE_SIGNS = { break: "↵", tab: "⇥" };
 
 const isText = (part) => typeof part === "string";
 const plain = (parts) => parts.map((part) => (isText(part) ? part : part[2])).join("");
 const languagesOf = (file, segment) => segment.languages ?? file.languages;
+const languagePair = ({ languages: [source, target] }) =>
+  `${source.code ? `${source.name} →` : "Into"} ${target.name}`;
 const escapedPattern = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
 /** Matches any of these as a whole word, in scripts that have spaces. */
 function wordPattern(words) {
   const whole = (word) =>
-    UNSPACED.test(word) ? escapedPattern(word) : `(?<![\\p{L}\\p{N}])${escapedPattern(word)}(?![\\p{L}\\p{N}])`;
+    UNSPACED.test(word)
+      ? escapedPattern(word)
+      : `(?<![\\p{L}\\p{N}])${escapedPattern(word)}(?![\\p{L}\\p{N}])`;
   return words.length ? new RegExp(`(${words.map(whole).join("|")})`, "iu") : null;
 }
 

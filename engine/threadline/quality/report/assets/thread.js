@@ -1,6 +1,6 @@
 // The document as a line, with arcs from the selected segment to those that were its context.
 
-const THREAD = { height: 124, line: 86, margin: 28, highest: 60, letter: 6.6, closestTicks: 4 };
+const THREAD = { height: 132, line: 96, margin: 28, highest: 58, letter: 6.6, closestTicks: 4, evenUpTo: 12 };
 
 /** Gives each position its x. Long stretches shrink, so that the arcs have room in any document. */
 function stretchedScale(anchors, last, width) {
@@ -11,10 +11,13 @@ function stretchedScale(anchors, last, width) {
     const room = Math.log2(1 + stops[n] - stops[n - 1]);
     offsets.push(offsets[n - 1] + (stops[n] <= first || stops[n - 1] >= final ? room * 0.55 : room + 1));
   }
-  const unit = (width - 2 * THREAD.margin) / (offsets.at(-1) || 1);
-  const xs = anchors.length > 1 ? offsets.map((offset) => offset * unit) : stops.map((stop) => (stop / (last || 1)) * (width - 2 * THREAD.margin));
+  const spread = anchors.length > 1 && last > THREAD.evenUpTo ? offsets : stops;
+  const xs = spread.map((offset) => (offset / spread.at(-1)) * (width - 2 * THREAD.margin));
   return (position) => {
-    const n = Math.max(1, stops.findIndex((stop) => stop >= position));
+    const n = Math.max(
+      1,
+      stops.findIndex((stop) => stop >= position),
+    );
     const share = (position - stops[n - 1]) / (stops[n] - stops[n - 1]);
     return THREAD.margin + (last ? xs[n - 1] + share * (xs[n] - xs[n - 1]) : 0);
   };
@@ -36,7 +39,8 @@ function labeller(width) {
   return (kind, text, wanted, y) => {
     const half = (text.length * THREAD.letter * (UNSPACED.test(text) ? 1.9 : 1)) / 2 + 3;
     const x = Math.max(half, Math.min(width - half, wanted));
-    if (!text || taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 14)) return null;
+    if (!text || taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 14))
+      return null;
     taken.push({ x, y, half });
     return h(`svg:text.${kind}`, { x, y }, text);
   };
@@ -63,7 +67,8 @@ function threadDrawing(segments, selected, width, onPick) {
   const anchors = [...new Set([selected, start, ...links.map((link) => link.position)])];
   const x = stretchedScale(anchors, segments.length - 1, width);
   const label = labeller(width);
-  const name = (position) => (segments[position].label.length > 14 ? "…" : "") + segments[position].label.slice(-14);
+  const name = (position) =>
+    (segments[position].label.length > 14 ? "…" : "") + segments[position].label.slice(-14);
 
   const knot = (position, kind) =>
     h(
@@ -78,15 +83,35 @@ function threadDrawing(segments, selected, width, onPick) {
     const rise = Math.min(highest, 12 + Math.abs(right - left) * 0.17) * (link.reason === "path" ? 1 : 0.6);
     const d = `M${right} ${line}A${Math.abs(right - left) / 2} ${rise} 0 0 ${left < right ? 0 : 1} ${left} ${line}`;
     const caption = (text) => label("words", text, (left + right) / 2, line - rise - 7);
-    const words = caption(link.words.join(" · ") || (link.reason === "path" ? "" : (REASONS[link.reason] ?? "repeat")));
+    const words = caption(
+      link.words.join(" · ") || (link.reason === "path" ? "" : (REASONS[link.reason] ?? "repeat")),
+    );
     return h(`svg:g.arc.${link.reason === "path" ? "path" : "other"}`, h("svg:path", { d }), words);
   };
   const current = knot(selected, "current");
   const arcs = arcsOf(links, start).sort((one, other) => other.link.words.length - one.link.words.length);
   return h(
     "svg:svg",
-    { width, height, role: "img", "aria-label": `Segment ${segment.label} and ${counted(links.length, "link")}` },
-    start < end && h("svg:rect.passage", { x: x(start) - 9, y: line - 9, width: x(end) - x(start) + 18, height: 18, rx: 9 }),
+    {
+      width,
+      height,
+      role: "img",
+      "aria-label": `Segment ${segment.label} and ${counted(links.length, "link")}`,
+    },
+    !links.length &&
+      h(
+        "svg:text.hint",
+        { x: width / 2, y: line - 40 },
+        segment.context ? "Its context is in another file" : "No other segment was sent as context",
+      ),
+    start < end &&
+      h("svg:rect.passage", {
+        x: x(start) - 9,
+        y: line - 9,
+        width: x(end) - x(start) + 18,
+        height: 18,
+        rx: 9,
+      }),
     h("svg:path.spine", { d: `M${THREAD.margin} ${line}H${width - THREAD.margin}` }),
     ticks(segments, x),
     arcs.map(arc),

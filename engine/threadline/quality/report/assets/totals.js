@@ -6,6 +6,9 @@ const BANDS = {
   exact: ["Exact matches", "exact"],
   repeats: ["Repeats", "repeat"],
   resumed: ["From an earlier run", "machine"],
+  "95-99%": ["Fuzzy 95–99%", "fuzzy.high"],
+  "85-94%": ["Fuzzy 85–94%", "fuzzy"],
+  "75-84%": ["Fuzzy 75–84%", "fuzzy.low"],
   new: ["New", "machine"],
 };
 
@@ -13,7 +16,7 @@ function bandsOf(figures) {
   return Object.entries(figures.bands)
     .filter(([, band]) => band.segments || band.words)
     .map(([key, band]) => {
-      const [name, tone] = BANDS[key] ?? [`Fuzzy ${key.replace("-", "–")}`, "fuzzy"];
+      const [name, tone] = BANDS[key];
       return { ...band, name, tone };
     });
 }
@@ -30,11 +33,21 @@ function leverageBar(bands) {
 }
 
 function leverageTable(bands) {
-  const row = (name, segments, words) => h("tr", h("th", { scope: "row" }, name), h("td", figure(segments)), h("td", figure(words)));
+  const row = (name, segments, words) =>
+    h("tr", h("th", { scope: "row" }, name), h("td", figure(segments)), h("td", figure(words)));
   return h(
     "table.bands",
-    h("thead", h("tr", ["Leverage", "Segments", "Words"].map((name) => h("th", { scope: "col" }, name)))),
-    h("tbody", bands.map((band) => row([h(`span.swatch.${band.tone}`), band.name], band.segments, band.words))),
+    h(
+      "thead",
+      h(
+        "tr",
+        ["Leverage", "Segments", "Words"].map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      bands.map((band) => row([h(`span.swatch.${band.tone}`), band.name], band.segments, band.words)),
+    ),
     h("tfoot", row("Total", sumOf(bands, "segments"), sumOf(bands, "words"))),
   );
 }
@@ -47,18 +60,27 @@ function spending({ usage, seconds, cost }) {
     "Tokens out": figure(usage.output_tokens),
     Cost: cost?.toFixed(cost < 1 ? 4 : 2),
   };
-  return h("dl.facts", Object.entries(facts).map(([name, value]) => value && h("", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    Object.entries(facts).map(([name, value]) => value && h("", h("dt", name), h("dd", value))),
+  );
 }
 
 /** A button and the panel that it opens. */
 function popover(id, label, ...content) {
-  return [h("button.quiet", { type: "button", popovertarget: id, id: `${id}-button` }, label), h(".popover", { id, popover: true }, content)];
+  return [
+    h("button.quiet", { type: "button", popovertarget: id, id: `${id}-button` }, label),
+    h(".popover", { id, popover: true }, content),
+  ];
 }
 
 function totals({ figures, destination }) {
   const bands = bandsOf(figures);
   const words = sumOf(bands, "words");
-  const reused = sumOf(bands.filter((band) => band.tone !== "machine"), "words");
+  const reused = sumOf(
+    bands.filter((band) => band.tone !== "machine"),
+    "words",
+  );
   const tokens = figures.usage.prompt_tokens + figures.usage.output_tokens;
   const fact = (value, name) => h("span.fact", h("b", value), ` ${name}`);
   const summary = [
