@@ -12,7 +12,7 @@ import wordfreq
 
 
 def sentences(count: int, corpus: Path | None = None, seed: int = 0) -> list[str]:
-    """A corpus has a document a line, with its sentences under `source`. Generated words follow Zipf's law."""
+    """A corpus has a document a line, with sentences under `source`. Made-up text follows Zipf's law."""
     if corpus:
         lines = corpus.read_text("utf-8").splitlines()
         return [sentence for line in lines for sentence in json.loads(line)["source"]][:count]
