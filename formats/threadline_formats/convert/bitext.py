@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
-from threadline_formats.segment import Code, Content, content
+from threadline_formats.segment import Code, Content
 from threadline_formats.xliff.units import Stage
 
 
@@ -68,11 +68,6 @@ class Bitext:
     target_language: str | None
     rows: Sequence[Row]
     remarks: Sequence[Remark] = ()
-
-
-def spelled_out(text: Content, elements: Mapping[Code, object]) -> Content:
-    """Codes that are not among `elements` become the text that they were read from."""
-    return content(part if isinstance(part, str) or part in elements else part.text for part in text)
 
 
 def squeezed(text: Content) -> str:

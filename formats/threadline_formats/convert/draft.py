@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from threadline_formats.convert.bitext import Bitext
+from threadline_formats.convert.bitext import Bitext, squeezed
 from threadline_formats.convert.extraction import as_segments, extract
 from threadline_formats.convert.kinds import PLAIN_XLIFF, kind_of
 from threadline_formats.convert.tmx_writing import Entry, write_tmx
@@ -69,12 +68,13 @@ class _Draft:
         self._carrier, self._warnings = carrier, warnings
         self.source_language, self.target_language = carrier.source_language, carrier.target_language
         self.segments: list[Segment] = []
-        self._codes: dict[int, dict[Code, Code]] = defaultdict(dict)
+        self._codes: dict[int, dict[Code, Code]] = {}
         for position, read in enumerate(carrier.segments):
             number, is_piece, _ = read.label.partition("/")
             sentence = sentences[int(number) - 1]
             ours, theirs = codes(sentence.source), codes(read.source)
-            if not is_piece and [code.role for code in ours] == [code.role for code in theirs]:
+            is_whole = not is_piece and squeezed(read.source) == squeezed(sentence.source)
+            if is_whole and [code.role for code in ours] == [code.role for code in theirs]:
                 self._codes[position] = dict(zip(ours, theirs, strict=True))
                 self.segments.append(sentence)
             else:
@@ -93,7 +93,7 @@ class _Draft:
     def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
         recoded = {}
         for position, translation in translations.items():
-            same = self._codes[position]
+            same = self._codes.get(position, {})
             target = (part if isinstance(part, str) else same.get(part, part) for part in translation.target)
             recoded[position] = replace(translation, target=tuple(target))
         self._carrier.write(output, recoded, language)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, repeat
 
 from threadline_formats import languages
@@ -14,7 +14,6 @@ from threadline_formats.convert.bitext import (
     Part,
     Remark,
     Row,
-    spelled_out,
     squeezed,
 )
 from threadline_formats.convert.request import Report, Request, counted
@@ -23,7 +22,7 @@ from threadline_formats.convert.xliff_views import XliffSegments
 from threadline_formats.convert.xliff_writing import write_xliff
 from threadline_formats.document import SUFFIXES, Document, ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Status, has_words, plain
+from threadline_formats.segment import Code, Content, Status, content, has_words, plain
 from threadline_formats.tmx.editing import segment_of
 from threadline_formats.tmx.inline import read_segs
 from threadline_formats.tmx.marks import MACHINE_AUTHOR, read_marks
@@ -147,8 +146,13 @@ def _rows(request: Request, source: str, target: str | None) -> Iterator[Row]:
                 **natives,
                 **{part: None for part in segment.target if not isinstance(part, str) and not part.text},
             }
-            part = Part(spelled_out(segment.source, natives), spelled_out(segment.target, elements), stage)
+            part = Part(_spelled_out(segment.source, natives), _spelled_out(segment.target, elements), stage)
             yield Row(segment.label, [part], remarks=[*map(Remark, segment.notes)], source_natives=natives)
+
+
+def _spelled_out(text: Content, elements: Mapping[Code, object]) -> Content:
+    """Codes that are not among `elements` become the text that they were read from."""
+    return content(part if isinstance(part, str) or part in elements else part.text for part in text)
 
 
 def _segs(unit: Element, source: str, target: str | None) -> list[Element | None]:

@@ -64,14 +64,14 @@ def read_edited(request: Request) -> Edited:
 
 
 def source_of(row: Row) -> Content:
-    return content(part for each in row.parts for part in each.source)
+    return tuple([part for each in row.parts for part in each.source])
 
 
 def is_untranslated(part: Part) -> bool:
     """Empty, or a copy of the source that nobody has vouched for."""
-    words = squeezed(part.target)
-    is_copy = part.stage in (Stage.NEW, Stage.UNCONFIRMED) and words == squeezed(part.source)
-    return bool(part.stage) and (not words or is_copy)
+    if part.stage in (Stage.NEW, Stage.UNCONFIRMED):
+        return squeezed(part.target) in ("", squeezed(part.source))
+    return bool(part.stage) and not any(isinstance(text, str) and text.strip() for text in part.target)
 
 
 def pair_rows(
@@ -144,23 +144,26 @@ def merge(request: Request) -> Report:
 
 
 def _target(row: Row, sentence: Sentence, language: str | None) -> Content:
-    """With the sentence's codes. A tool may rename a source's tags, but keeps them in order."""
-    theirs, ours = codes(source_of(row)), codes(sentence.text)
+    """With the sentence's codes."""
+    parts = [p for each in row.parts for p in (each.source if is_untranslated(each) else each.target)]
+    same = _own_codes(row, sentence.text) if row.source_natives else {}
+    text = content(
+        part if isinstance(part, str) else same.get(part) or part._replace(id=part.id + _STRANGE_IDS)
+        for part in parts
+    )
+    return tidied(text, sentence.text, language)
+
+
+def _own_codes(row: Row, sentence: Content) -> dict[Code, Code]:
+    """A tool may rename a source's tags, but keeps them in order. A target's are found by their ids."""
+    theirs, ours = codes(source_of(row)), codes(sentence)
     if len(theirs) == len(ours):
         same = dict(zip(theirs, ours, strict=True))
     else:
         same = {theirs[a]: ours[b] for a, b in pair_off(theirs, ours, [lambda c: (c.role, c.kind)]).items()}
     by_name = {(row.source_natives[code].id, code.role): own for code, own in same.items()}
-
-    def own(code: Code) -> Code:
-        named_alike = (
-            by_name.get((row.target_natives[code].id, code.role)) if code in row.target_natives else None
-        )
-        return same.get(code) or named_alike or code._replace(id=code.id + _STRANGE_IDS)
-
-    parts = [part for each in row.parts for part in (each.source if is_untranslated(each) else each.target)]
-    text = content(part if isinstance(part, str) else own(part) for part in parts)
-    return tidied(text, sentence.text, language)
+    alike = {code: by_name.get((native.id, code.role)) for code, native in row.target_natives.items()}
+    return {code: own for code, own in alike.items() if own} | same
 
 
 def tidied(target: Content, source: Content, language: str | None) -> Content:

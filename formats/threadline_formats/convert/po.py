@@ -64,7 +64,8 @@ def from_xliff(request: Request) -> Report:
     store, count, problems = (_merged if is_from_po or request.original else _new)(request, edited)
     if edited.language and not store.parseheader().get("Language"):
         store.updateheader(add=True, Language=edited.language.replace("-", "_"))
-    store.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
+    if "utf-8" not in store.parseheader().get("Content-Type", "").lower():
+        store.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
     store.encoding = "utf-8"
     with atomic_write(request.output) as file:
         store.serialize(file)

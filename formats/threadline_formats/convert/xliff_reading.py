@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from threadline_formats.convert.bitext import Bitext, Group, Natives, Part, Remark, Row, spelled_out
+from threadline_formats.convert.bitext import Bitext, Group, Natives, Part, Remark, Row
 from threadline_formats.convert.xliff_views import XliffTree, natives_of
 from threadline_formats.errors import FormatError
 from threadline_formats.segment import Code, Content, Role, codes
@@ -23,6 +23,7 @@ from threadline_formats.xliff.units import (
     outer_scope,
     units_in,
 )
+from threadline_formats.xliff.version1 import ToolDialect
 from threadline_formats.xmlfile import XML_SPACE, Element, local_name
 
 _CUT = "cut"
@@ -69,7 +70,8 @@ def _remarks(holder: Element) -> list[Remark]:
 
 def _row(dialect: Dialect, unit: Unit, slots: Sequence[Slot], groups: tuple[Group, ...]) -> Row:
     remarks = {remark.text: remark for remark in _remarks(unit.element)}
-    for slot in slots:
+    # Only a tool's dialect keeps notes in other places than those.
+    for slot in slots if isinstance(dialect, ToolDialect) else ():
         ours = [Remark(note.text, note.author) for note in dialect.take_notes(slot)]
         for remark in (*map(Remark, dialect.notes(slot)), *ours):
             remarks.setdefault(remark.text, remark)
@@ -128,17 +130,17 @@ def _between_marks(dialect: Dialect, slot: Slot, element: Element | None) -> lis
 
 def _coded(pieces: Sequence[_Piece]) -> tuple[list[Part], Natives, Natives]:
     """The unit is coded as a whole, since a pair may open in one segment and close in another."""
+    first = pieces[0]
+    if len(pieces) == 1 and all(isinstance(token, str) for token in first.source + first.target):
+        return [Part(tuple(map(str, first.source)), tuple(map(str, first.target)), first.stage)], {}, {}
     sides = [_one_run([piece.source for piece in pieces]), _one_run([piece.target for piece in pieces])]
-    if len(pieces) == 1 and all(isinstance(token, str) for side in sides for token in side):
-        one, other = (tuple(map(str, side)) for side in sides)
-        return [Part(one, other, pieces[0].stage)], {}, {}
-    source, own = (coding.encode(side, keeps_space=True) for side in sides)
-    target = coding.encode_like(sides[1], source, keeps_space=True)
-    same = zip(codes(target), codes(own.content), strict=True)
-    markup = {code: own.markup[twin] for code, twin in same if twin in own.markup}
-    texts = _cut(spelled_out(source.content, source.markup)), _cut(spelled_out(target, markup))
+    # Only the markup is coded, so that placeholders and line breaks stay the text that they are.
+    source = coding.encode([token for token in sides[0] if isinstance(token, Markup)], keeps_space=True)
+    markup = [token for token in sides[1] if isinstance(token, Markup)]
+    theirs = codes(coding.encode_like([*markup], source, keeps_space=True))
+    texts = _cut(sides[0], codes(source.content)), _cut(sides[1], theirs)
     parts = [Part(one, other, piece.stage) for one, other, piece in zip(*texts, pieces, strict=True)]
-    return parts, natives_of(source.markup), natives_of(markup)
+    return parts, natives_of(source.markup), natives_of(dict(zip(theirs, markup, strict=True)))
 
 
 def _one_run(pieces: Sequence[list[Token]]) -> list[Token]:
@@ -163,9 +165,11 @@ def _as_written(token: Token) -> Token:
     )
 
 
-def _cut(text: Content) -> list[Content]:
+def _cut(tokens: Sequence[Token], numbered: Sequence[Code]) -> list[Content]:
     pieces: list[list[str | Code]] = [[]]
-    for part in text:
+    remaining = iter(numbered)
+    for token in tokens:
+        part = token if isinstance(token, str) else next(remaining)
         if isinstance(part, Code) and part.kind == _CUT:
             pieces.append([])
         else:
