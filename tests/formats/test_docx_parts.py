@@ -188,6 +188,10 @@ class TestNotes:
         ids = find(translated(path, flags=("odd",) * 5), "//w:comment/@w:id", "comments")
         assert len({*ids, "7"}) == 11
 
+    def test_no_comment_goes_in_the_first_paragraph_of_a_control(self, tmp_path):
+        output = translated(write_docx(tmp_path, control("", p("One") + p("Two"))), flags=("odd",))
+        assert find(output, "//w:p[.//w:commentReference]//w:t/text()") == ["TWO"]
+
     def test_a_flag_with_nowhere_to_go_is_a_warning(self, tmp_path):
         document = read_document(write_docx(tmp_path, control("<w:text/>", p("Title"))))
         document.write(tmp_path / "out.docx", {0: Translation(("Titre",), flags=("odd",))}, "fr")

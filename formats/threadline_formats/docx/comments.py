@@ -56,9 +56,14 @@ def anchors(body: Element) -> dict[Element | None, Element]:
 
 
 def _takes_comments(paragraph: Element) -> bool:
-    """Word allows none in a text box, or in a content control for plain text."""
+    """Word allows none in a text box or a plain-text control.
+
+    LibreOffice shows any other control as blank if its first paragraph has one.
+    """
     return not any(
-        short(outer.tag) == "p" or any(short(e.tag) in _PLAIN_CONTROLS for e in outer.iterfind("{*}sdtPr/*"))
+        short(outer.tag) == "p"
+        or next(outer.iter("{*}p")) is paragraph
+        or any(short(e.tag) in _PLAIN_CONTROLS for e in outer.iterfind("{*}sdtPr/*"))
         for outer in paragraph.iterancestors("{*}sdt", "{*}p")
     )
 
