@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from threadline.context import methods
 from threadline.context.analysis import Analysis
 from threadline.context.examples import Retriever
-from threadline.context.plan import Plan
+from threadline.context.plan import Step
 from threadline.context.planner import Planner
 from threadline.context.words import FUNCTION_WORD, commonness, words
 from threadline.memory.wordforms import has_form_of
@@ -203,14 +203,14 @@ class Job:
     def _planner(self) -> Planner:
         return Planner(self._analysis, self._prompts.profile, bool(self._references.memories))
 
-    def _plan(self, due: Sequence[Node], steps: Steps) -> Plan:
+    def _plan(self, due: Sequence[Node], steps: Steps) -> Iterator[Step]:
         with self._lock:
-            return self._planner().translate(due, steps.recall_terms)
+            yield from self._planner().translate(due, steps.recall_terms)
 
     def estimate(self) -> tuple[Usage, float]:
         """What `run` would spend, in tokens and in seconds."""
         profile, steps = self._prompts.profile, self._steps(threading.Event(), lambda drafts: None)
-        plan = self._plan(self._due(None, 0), steps)
+        plan = list(self._plan(self._due(None, 0), steps))
         sizes = [steps.estimate(step) for step in plan]
         sent = [size for size in sizes if size]
         usage = Usage(len(sent), sum(size[0] for size in sent), output_tokens=sum(size[1] for size in sent))

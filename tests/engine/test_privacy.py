@@ -137,3 +137,18 @@ def test_later_layers_of_settings_win(monkeypatch, document):
         2,
     )
     assert options.memories == (document.parent.resolve() / "m.tmx",)
+
+
+@pytest.mark.parametrize(
+    ("host", "is_here"),
+    [
+        ("localhost", 1),
+        ("llm.localhost", 1),
+        ("[::1]", 1),
+        ("0.0.0.0", 1),
+        ("localhost.example", 0),
+        ("localhost@a.example", 0),
+    ],
+)
+def test_which_addresses_are_this_machine(host, is_here):
+    assert providers.address("m", f"http://{host}:8000/v1", None, False).is_loopback == is_here

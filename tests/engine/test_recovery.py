@@ -215,3 +215,9 @@ def test_any_segment_survives_the_wire_and_any_loss_of_its_codes(seed):
     )
     placed = place_codes(source, damaged, list)
     assert is_legal(source, placed) and plain(placed).count("word") == plain(source).count("word")
+
+
+def test_a_model_that_never_answers_in_form_is_not_paid_for_the_whole_document(endpoint, model):
+    endpoint.misbehave = lambda *_: "I would rather write a poem."
+    results = translate_segments(manual(400), method="sentence", concurrency=1, **GERMAN, **model)
+    assert len(endpoint.requests) < 120 and "no usable reply" in results[-1].problem

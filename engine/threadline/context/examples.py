@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadline.context.plan import Retrieve
@@ -35,7 +36,7 @@ class Retriever:
 
         own = [Unit(node.core, node.target) for node in step.fallback if node.reply]
         method = self._options.method
-        if not own and not self._memory:
+        if not own and self._memory is None:
             return ()
         if method == "random":
             rng = random.Random(f"{self._options.seed} {step.passage[0].index}")
@@ -51,7 +52,7 @@ class Retriever:
         return tuple((wire.encode(unit.source, {}), wire.encode(unit.target, {})) for unit in units)
 
     def _nearest(self, query: str, own: list[Unit]) -> list[Unit]:
-        if self._memory and len(self._memory) <= SMALL_MEMORY:
+        if self._memory is not None and self._is_small:
             with self._lock:
                 units, vectors = self._whole = self._whole or self._embedded(list(self._memory.units()))
         else:
@@ -62,6 +63,10 @@ class Retriever:
             return []
         cosines = vectors @ self._embedder().embed([query])[0]
         return [units[int(rank)] for rank in (-cosines).argsort(kind="stable")[:EXAMPLES]]
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return self._memory is not None and len(self._memory) <= SMALL_MEMORY
 
     def _embedded(self, units: Sequence[Unit]) -> tuple[list[Unit], Vectors]:
         return list(units), self._embedder().embed([prose(unit.source) for unit in units])

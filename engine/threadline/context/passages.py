@@ -22,13 +22,15 @@ Bond = Callable[[Node, Node], float]
 SHORTEST_LANE_TOKENS = 100
 LONGEST_SENTENCE_CUES = 6
 # How much longer than the shortest possible a lane may be, for the sake of a better cut.
-_LANE_SLACK = 1.015
+_LANE_SLACK = 1.01
 
 
 def lanes(nodes: Sequence[Node], profile: Profile, bond: Bond) -> list[list[Passage]]:
     """`bond` tells how closely two neighbours belong together; cuts go where it is weakest."""
     thoughts = _thoughts(nodes)
-    costs = [sum(node.cost for node in thought) for thought in thoughts]
+    # Each line also bears its share of a request's delay.
+    delay = round(profile.delay_s * profile.writes / profile.passage_lines * 1.5)
+    costs = [sum(node.cost + delay for node in thought) for thought in thoughts]
     count = max(1, min(profile.slots, sum(costs) // SHORTEST_LANE_TOKENS))
     cut = _cut(thoughts, costs, _shortest_limit(costs, count) * _LANE_SLACK, bond)
     return [_passages(lane, profile, bond) for lane in cut]
@@ -50,10 +52,11 @@ def _thoughts(nodes: Sequence[Node]) -> list[Passage]:
 def _passages(lane: Sequence[Passage], profile: Profile, bond: Bond) -> list[Passage]:
     if profile.is_small:
         return list(lane)
-    # One measure for both limits: no line counts for less than its share of a full passage.
-    lines, most = profile.passage_lines, profile.passage_tokens
-    costs = [sum(max(node.cost * lines, most) for node in thought) for thought in lane]
-    return [sum(run, ()) for run in _cut(lane, costs, most * lines, bond)]
+    passages = []
+    for run in _cut(lane, [len(thought) for thought in lane], profile.passage_lines, bond):
+        costs = [sum(node.cost for node in thought) for thought in run]
+        passages += [sum(part, ()) for part in _cut(run, costs, profile.passage_tokens, bond)]
+    return passages
 
 
 def _latest_starts(totals: Sequence[int], limit: float) -> list[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from threadline.context import methods, passages
@@ -17,11 +17,11 @@ from threadline.results import Link, Reason
 from threadline.translation.nodes import Node
 
 # Context beyond a passage's first links is kept within this many source tokens, or this share of the passage.
-CONTEXT_TOKENS, CONTEXT_SHARE = 90, 0.4
+CONTEXT_TOKENS, CONTEXT_SHARE = 60, 0.4
 # A small model runs on a processor, where reading the context takes most of the time.
-SMALL_CONTEXT_TOKENS = 40
+SMALL_CONTEXT_TOKENS = 36
 ANCHORS = 2
-TERMS_A_REQUEST = (6, 60)
+TERMS_A_REQUEST = (4, 60)
 _OWN_EXAMPLES = 200
 
 
@@ -34,22 +34,32 @@ class Planner:
         # The step that translates each earlier node of the lane being planned.
         self._steps: dict[Node, int] = {}
 
-    def translate(self, due: Sequence[Node], recall: Callable[[list[Entry]], None]) -> Plan:
-        """`recall` fills in the renderings that the journal has."""
+    def translate(self, due: Sequence[Node], recall: Callable[[list[Entry]], None]) -> Iterator[Step]:
+        """`recall` fills in the renderings that the journal has.
+
+        The term sheet's steps come at once, so that the graph is built while their requests are out. The
+        rest come together, so that no passage is planned on the strength of another's early result.
+        """
         if not due:
-            return []
+            return
         if self._options.paper:
             lanes: list[list[Passage]] = [[(node,) for node in due]]
         else:
             lanes = passages.lanes(due, self._profile, self._bond)
         if self._analysis.uses_terms and not self._profile.is_small:
-            self.ask_terms(self._shared_entries([passage for lane in lanes for passage in lane]), recall)
+            yield from self.ask_terms(
+                self._shared_entries([passage for lane in lanes for passage in lane]), recall
+            )
+        asked = len(self.plan)
         for lane in lanes:
             self._steps = {}
+            before: set[int] = set()
             for passage in lane:
-                step = self._passage(passage)
+                step = self._passage(passage, before)
                 self._steps |= dict.fromkeys(passage, step)
-        return self.plan
+                # A passage that ran ahead of its lane would take another lane's slot.
+                before = set() if self._options.paper else {step}
+        yield from self.plan[asked:]
 
     def _add(self, step: Step) -> int:
         self.plan.append(step)
@@ -90,13 +100,12 @@ class Planner:
             self._asks |= dict.fromkeys(batch, self._add(AskTerms((), _senses(batch))))
         return self.plan
 
-    def _passage(self, passage: Passage) -> int:
+    def _passage(self, passage: Passage, needs: set[int]) -> int:
         """Adds the passage's steps, and gives the one after which it is translated."""
         options = self._options
-        needs = set()
         if self._asks:
             entries = (entry for node in passage for entry in self._analysis.sheet.of.get(node, ()))
-            needs = {self._asks[entry] for entry in entries if entry in self._asks}
+            needs = needs | {self._asks[entry] for entry in entries if entry in self._asks}
         candidates = []
         for number in range(options.paths):
             rng = random.Random(f"{options.seed} {number} {self._analysis.rank[passage[0]]}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import random
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -104,6 +105,8 @@ class Endpoint:
             # A proxy or a redirect would take the text somewhere that the user did not name.
             trust_env=not address.is_loopback,
             follow_redirects=False,
+            # Loading the trusted certificates is slow, and plain HTTP needs none.
+            verify=not address.provider.url.startswith("http:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=slots),
             event_hooks={"request": [self._drop_foreign_headers], "response": [self._bound]},
         )

@@ -38,7 +38,7 @@ class TooLongError(UnusableError):
 
 
 class PassingError(Exception):
-    """The same request may succeed in a while."""
+    """The same request may succeed in a while. A `wait_s` of 0 means one more try, at once."""
 
     def __init__(self, cause: str, wait_s: float | None = None, is_rate_limit: bool = False) -> None:
         super().__init__(cause)
@@ -94,7 +94,13 @@ def _wait(headers: Mapping[str, str]) -> float | None:
     after = headers.get("retry-after", "")
     try:
         if milliseconds := headers.get("retry-after-ms"):
-            return float(milliseconds) / 1000
-        return float(after) if after[:1].isdigit() else parsedate_to_datetime(after).timestamp() - time.time()
+            seconds = float(milliseconds) / 1000
+        else:
+            seconds = (
+                float(after)
+                if after[:1].isdigit()
+                else parsedate_to_datetime(after).timestamp() - time.time()
+            )
     except ValueError:
         return None
+    return seconds if seconds > 0 else None

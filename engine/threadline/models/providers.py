@@ -60,9 +60,11 @@ class Address:
     def is_loopback(self) -> bool:
         host = urlsplit(self.provider.url).hostname or ""
         try:
-            return ipaddress.ip_address(host).is_loopback
+            number = ipaddress.ip_address(host)
         except ValueError:
-            return host == "localhost"
+            return host.rstrip(".").rpartition(".")[2] == "localhost"
+        # Servers print 0.0.0.0 as their address, and people paste it.
+        return number.is_loopback or number.is_unspecified
 
     @property
     def is_local(self) -> bool:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
+# A short Latin word, a few letters of another alphabet, a few figures, or any other character.
+_TOKEN = re.compile(r"[a-zA-Z]{1,7}|[\u00c0-\u06ff]{1,3}|\d{1,3}|\S")
+
 
 def estimate(text: str) -> int:
-    """About four characters a token in English, two in Cyrillic and one and a half in Chinese."""
-    return (len(text.encode("utf-8", "replace")) + 3) // 4 + text.count("<") * 2
+    return len(_TOKEN.findall(text))
 
 
 def at_least(text: str) -> int:

@@ -10,7 +10,18 @@ from threadline.memory.match import Match
 from threadline.models import tokens
 from threadline.results import Example, Outcome, Trace
 from threadline.translation.nodes import REPAIR_FROM_PERCENT, Node, Source
-from threadline_formats.segment import Content, Kind, Segment, Status, content, has_words, plain, prose
+from threadline_formats.segment import (
+    Code,
+    Content,
+    Kind,
+    Role,
+    Segment,
+    Status,
+    content,
+    has_words,
+    plain,
+    prose,
+)
 from threadline_formats.sentences import split_sentences
 from threadline_formats.units import Unit
 
@@ -83,9 +94,8 @@ class Reuse:
                 whole.matches = _best(
                     [*whole.matches, *(match for part in parts for match in part.matches[:1])]
                 )
-        if is_long and len(sentences) > 1:
-            return _pieces(whole, list(_joined(sentences, self.longest_line)))
-        return [whole]
+        runs = list(_joined(sentences, self.longest_line)) if is_long else []
+        return _pieces(whole, runs) if len(runs) > 1 else [whole]
 
     def _is_due(self, segment: Segment) -> bool:
         if segment.status is Status.PROTECTED:
@@ -145,9 +155,27 @@ def _pieces(whole: Node, pieces: list[Content]) -> list[Node]:
     ]
 
 
+def _list_items(sentence: Content, most_tokens: int) -> Iterator[Content]:
+    """A list with an item on each line reads as one sentence, however long it is."""
+    start = depth = 0
+    if tokens.estimate(prose(sentence)) > most_tokens:
+        for end, part in enumerate(sentence, 1):
+            if isinstance(part, Code):
+                depth += (part.role is Role.OPEN) - (part.role is Role.CLOSE)
+                if (
+                    part.kind == "break"
+                    and not depth
+                    and has_words(sentence[start:end])
+                    and has_words(sentence[end:])
+                ):
+                    yield sentence[start:end]
+                    start = end
+    yield sentence[start:]
+
+
 def _joined(sentences: list[Content], most_tokens: int) -> Iterator[Content]:
     run: Content = ()
-    for sentence in sentences:
+    for sentence in (piece for each in sentences for piece in _list_items(each, most_tokens)):
         if run and tokens.estimate(prose(run + sentence)) > most_tokens:
             yield content(run)
             run = ()

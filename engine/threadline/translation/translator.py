@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from threadline.models.chat import Model, Usage
-from threadline.models.failures import UnusableError
+from threadline.models.failures import EndpointError, UnusableError
 from threadline.results import Link, Reason
 from threadline.translation import prompts, replies, wire
 from threadline.translation.grammar import grammar
@@ -22,6 +22,7 @@ Accept = Callable[[Mapping[Node, Draft]], None]
 
 PLACED_FLAG = "The model lost or misplaced tags; check where they now stand"
 INVENTED_FLAG = "The model invented tags, which were removed"
+HOPELESS_AFTER = 30
 _SENTENCE_WORDS = 4
 
 
@@ -30,9 +31,17 @@ class Stamina:
 
     def __init__(self) -> None:
         self.lines = 10**6
-        self._was_split = False
+        self._was_split = self._has_succeeded = False
+        self._failures = 0
+
+    def fail(self, cause: UnusableError) -> None:
+        """A model that never gives a usable reply must not be paid for a whole document."""
+        self._failures += 1
+        if self._failures >= HOPELESS_AFTER and not self._has_succeeded:
+            raise EndpointError(f"The model gave no usable reply for {self._failures} segments ({cause})")
 
     def note(self, asked: int, longest_accepted: int) -> None:
+        self._has_succeeded |= longest_accepted > 0
         is_split = longest_accepted > 0 and 2 * longest_accepted <= min(asked, self.lines) + 1 < 2 * asked
         if is_split and self._was_split:
             self.lines = min(self.lines, longest_accepted)
@@ -64,6 +73,7 @@ class Translator:
             if not request.is_retry:
                 return self._translate(request.bare(), accept)
             nodes[0].problem = str(error)
+            self.stamina.fail(error)
             return 0
         spoilt = {node: draft for node, draft in drafts.items() if not _has_sound_codes(node, draft.line)}
         unchanged = [
@@ -103,8 +113,6 @@ class Translator:
             replace(k, translated=k.translated and bool(known[k.position].reply)) for k in request.context
         )
         prompt, sent = self.prompts.translation(replace(request, context=context))
-        if prompt.size + prompt.reply_size > self.prompts.profile.window:
-            raise UnusableError("it is too long for the model's window; see --context-window")
         runs_on = any(node.segment.continues for node in request.nodes)
         lines = self._lines(prompt, runs_on, strict=request.is_retry)
         return {
@@ -117,6 +125,8 @@ class Translator:
         return {}
 
     def _lines(self, prompt: Prompt, may_share_words: bool = False, strict: bool = False) -> list[str]:
+        if prompt.size + prompt.reply_size > self.prompts.profile.window:
+            raise UnusableError("it is too long for the model's window; see --context-window")
         rules = grammar(prompt.asked, strict) if self.model.takes_grammar else ""
         reply = self.model.ask(prompt.messages, prompt.reply_size, self.usage, self.stop, rules)
         return replies.read_lines(reply, prompt.asked, may_share_words)
