@@ -77,7 +77,7 @@ def test_a_job_runs_on_through_a_reload_and_can_be_stopped_and_resumed(serve, en
 def test_a_lost_code_is_refused_and_can_be_put_back_by_keyboard(editing, client, tab):
     tab.keyboard.press("Control+a")
     tab.keyboard.type("30 s <warten> & \n")
-    assert "missing from the translation" in tab.inner_text(".target .failure:not(:empty)")
+    assert "each code of the source" in tab.inner_text(".target .failure:not(:empty)")
     for word in ("Start", " drücken.\n"):
         tab.keyboard.press("Control+,")
         tab.keyboard.type(word)

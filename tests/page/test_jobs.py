@@ -141,10 +141,10 @@ def test_a_correction_is_checked_again_and_can_be_taken_back(client):
 @pytest.mark.parametrize(
     ("position", "line", "why"),
     [
-        (0, "Drücken Sie Start.", "missing from the translation: bold"),
-        (0, "Drücken Sie </b1>Start<b1>.", "order"),
-        (0, "<b1>Start</b1> <b1>Start</b1>", "not in the source"),
-        (0, "<b1>Start</b1> <i2>jetzt</i2>", "a code that the source does not"),
+        (0, "Drücken Sie Start.", "each code"),
+        (0, "Drücken Sie </b1>Start<b1>.", "each code"),
+        (0, "<b1>Start</b1> <b1>Start</b1>", "each code"),
+        (0, "<b1>Start</b1> <i2>jetzt</i2>", "each code"),
         (1, "  ", "empty"),
         (-1, "Text", "no such segment"),
     ],

@@ -23,11 +23,7 @@ def checker_for(file: FileResult, options: Options) -> Checker:
 def corrected(result: SegmentResult, line: str, checker: Checker) -> SegmentResult:
     """Raises if the file could not hold it. Any other doubt becomes a flag."""
     target = _target(result.segment, line)
-    findings = checker.check(result.segment, target)
-    if not is_legal(result.segment.source, target):
-        faults = "; ".join(finding.message for finding in findings if finding.check == "codes")
-        raise ThreadlineError(f"Not saved, because every code of the source must be there once ({faults})")
-    flags = tuple(finding.message for finding in findings)
+    flags = tuple(finding.message for finding in checker.check(result.segment, target))
     return replace(
         result, outcome=Outcome.KEPT, target=target, percent=None, flags=flags, problem="", is_reviewed=True
     )
@@ -38,10 +34,10 @@ def _target(segment: Segment, line: str) -> Content:
         raise ThreadlineError("This segment is locked or approved in the file, so it cannot be changed")
     before, source, after = trim(segment.source)
     target, has_invented = wire.decode(line.strip(), source, wire.tags_of(source))
-    if has_invented:
-        raise ThreadlineError("Not saved, because it holds a code that the source does not")
+    if has_invented or not is_legal(source, target):
+        raise ThreadlineError("Not saved. It needs each code of the source once, nested as in the source")
     if not prose(target).strip() and prose(source).strip():
-        raise ThreadlineError("Not saved, because the translation is empty")
+        raise ThreadlineError("Not saved. The translation is empty")
     return content([before, *target, after])
 
 

@@ -90,7 +90,7 @@ class Editor {
   drawMissing() {
     const keepCursor = { onmousedown: (event) => event.preventDefault() };
     const offers = this.missingCodes().map((code) =>
-      button("", codeChip(code), () => this.insert(code), keepCursor),
+      button("", codeChip(code), () => this.insert(code), { dir: this.box.dir, ...keepCursor }),
     );
     fill(this.missing, offers.length > 0 && [h("span.aside", "Codes to place:"), offers]);
   }
@@ -140,6 +140,7 @@ class Editor {
       this.close(saved);
     } catch (error) {
       fill(this.fault, sentence(error.message));
+      this.fault.scrollIntoView({ block: "nearest" });
       this.box.focus();
     }
     return !this.isOpen;

@@ -5,13 +5,12 @@ function detailSection(title, items) {
 }
 
 function linkCard(file, link, pattern, onPick) {
-  const why = [REASONS[link.reason] ?? "same source", !link.translated && "source only"]
-    .filter(Boolean)
-    .join(" · ");
-  const words = link.words.map((word) => h("mark", { dir: "auto" }, word));
-  const kind = `link.${link.reason === "path" ? "path" : "other"}`;
-  if (link.position < 0) return h(`.${kind}`, h(".link-head", h("b", "Another file"), why, words));
   const segment = file.segments[link.position];
+  const remark = link.translated ? segment?.corrected && "corrected since" : "source only";
+  const why = [REASONS[link.reason], remark].filter(Boolean).join(" · ");
+  const words = link.words.map((word) => h("mark", { dir: "auto" }, word));
+  const kind = `link.${strandOf(link)}`;
+  if (link.position < 0) return h(`.${kind}`, h(".link-head", h("b", "Another file"), why, words));
   const [source, target] = languagesOf(file, segment);
   const parts = [
     h(".link-head", h("b", segment.label), why, words),

@@ -20,8 +20,10 @@ const REASONS = {
   window: "nearby",
   similar: "similar",
   attention: "by attention",
+  repeat: "same source",
 };
 
+const strandOf = (link) => (link.reason === "path" ? "path" : "other");
 const needsAttention = (segment) => Boolean(segment.flags) || segment.outcome === "open";
 
 const FILTERS = {

@@ -74,14 +74,14 @@ class Review {
       this.warnings,
       this.file.warnings.map((warning) => h("p.notice", sentence(warning))),
     );
-    const columns = ["#", ...this.file.languages.map((language) => language.name), "Origin"];
+    const columns = [{ name: "#" }, ...this.file.languages, { name: "Origin" }];
     this.empty = h("p.empty");
     fill(
       this.grid,
       h(
         ".row.columns",
         { role: "row" },
-        columns.map((text) => h("", { role: "columnheader" }, text)),
+        columns.map(({ name, dir = "" }) => h(`.${dir}`, { role: "columnheader" }, name)),
       ),
       this.rows.element,
       this.empty,

@@ -67,6 +67,7 @@ function threadDrawing(segments, selected, width, onPick) {
   const anchors = [...new Set([selected, start, ...links.map((link) => link.position)])];
   const x = stretchedScale(anchors, segments.length - 1, width);
   const label = labeller(width);
+  const hasPath = links.some((link) => link.reason === "path");
   const name = (position) =>
     (segments[position].label.length > 14 ? "…" : "") + segments[position].label.slice(-14);
 
@@ -82,11 +83,16 @@ function threadDrawing(segments, selected, width, onPick) {
     const [left, right] = [x(link.position), x(from)];
     const rise = Math.min(highest, 12 + Math.abs(right - left) * 0.17) * (link.reason === "path" ? 1 : 0.6);
     const d = `M${right} ${line}A${Math.abs(right - left) / 2} ${rise} 0 0 ${left < right ? 0 : 1} ${left} ${line}`;
-    const caption = (text) => label("words", text, (left + right) / 2, line - rise - 7);
-    const words = caption(
-      link.words.join(" · ") || (link.reason === "path" ? "" : (REASONS[link.reason] ?? "repeat")),
+    const isNext = link.reason === "path" && from - link.position === 1;
+    // Beneath a path there is no room for the other links' reasons; the panel gives them.
+    const reason = isNext ? "adjacent" : hasPath ? "" : REASONS[link.reason];
+    const words = label(
+      link.words.length ? "words" : "reason",
+      link.words.join(" · ") || reason,
+      (left + right) / 2,
+      line - rise - 7,
     );
-    return h(`svg:g.arc.${link.reason === "path" ? "path" : "other"}`, h("svg:path", { d }), words);
+    return h(`svg:g.arc.${strandOf(link)}`, h("svg:path", { d }), words);
   };
   const current = knot(selected, "current");
   const arcs = arcsOf(links, start).sort((one, other) => other.link.words.length - one.link.words.length);
@@ -115,7 +121,7 @@ function threadDrawing(segments, selected, width, onPick) {
     h("svg:path.spine", { d: `M${THREAD.margin} ${line}H${width - THREAD.margin}` }),
     ticks(segments, x),
     arcs.map(arc),
-    links.map((link) => knot(link.position, link.translated ? "linked" : "untranslated")),
+    links.map((link) => knot(link.position, `${strandOf(link)}.${link.translated ? "" : "untranslated"}`)),
     current,
     start < end && label("place", `passage ${name(start)}–${name(end)}`, (x(start) + x(end)) / 2, line + 25),
   );
