@@ -26,7 +26,7 @@ import wordfreq
 from benchmarks.simulator import Simulator, marked, unmark
 
 MODEL_S, TRANSLATOR_S, PROMPT_MS = 2, 5, 100
-LONG_DOCUMENT, SEGMENTS_WORKED = 5000, 60
+LONG_DOCUMENT, SEGMENTS_WORKED = 5000, 100
 CLIENTS, CLIENTS_S = 20, 60
 _VOCABULARY = [word for word in wordfreq.top_n_list("en", 8000) if word.isalpha() and word.isascii()]
 _WEIGHTS = list(accumulate(wordfreq.word_frequency(word, "en") for word in _VOCABULARY))
@@ -96,7 +96,9 @@ def translator(edited_share: float) -> str:
         document = open_document(http, "manual", sentences(LONG_DOCUMENT, 0))
         started = time.perf_counter()
         for position in range(SEGMENTS_WORKED):
-            words = post(http, f"{document}/{position}/suggest")["translation"].split()
+            while (reply := http.post(f"{document}/{position}/suggest")).status_code == 504:
+                pass  # the translator asks again, and the whole wait counts
+            words = reply.raise_for_status().json()["translation"].split()
             waits.append(1000 * (time.perf_counter() - started))
             time.sleep(TRANSLATOR_S)
             if rng.random() < edited_share:

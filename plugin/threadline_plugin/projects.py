@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,6 @@ def live_job(engine: Engine, owner: Project, source: Source, pair: Pair, referen
     require_allowed(owner.options, engine)
     embedder = embedders.choose(owner.options, engine.journal, engine.say)
     services = Services(owner.options, engine.model, engine.journal, lambda: embedder, engine.say)
-    suppliers: Sequence[Any] = (*references.memories, references.glossary)
-    source_language = pair[0] or next((each.source_language for each in suppliers if each), None)
+    suppliers = (each for each in (*references.memories, references.glossary) if each is not None)
+    source_language = pair[0] or next((each.source_language for each in suppliers), None)
     return Job(services, [source], source_language, pair[1], references, owner.scope, live=True)

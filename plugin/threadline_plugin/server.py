@@ -116,6 +116,8 @@ def _listener(host: str, port: int) -> socket.socket:
 def _serving(app: FastAPI, listener: socket.socket) -> Iterator[threading.Thread]:
     # No access log: some protocols carry the document's text in the URL.
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2)
+    # Longer than clients keep a connection, so that none is closed just as a request goes out on it.
+    config.timeout_keep_alive = 120
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()

@@ -1,3 +1,4 @@
+import socket
 import threading
 
 import pytest
@@ -177,6 +178,13 @@ def test_the_server_carries_on_after_a_failing_model(serve, endpoint, fault):
     assert [reply.status_code for reply in replies] == [502] * 3
     endpoint.misbehave = lambda request, reply: None
     assert tool.text(document, 1) == tool.bare(MANUAL[1]) == marked(MANUAL[1])
+
+
+def test_a_model_that_is_not_running_is_named(serve):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        reply = serve(base_url=f"http://127.0.0.1:{silent.getsockname()[1]}/v1").libre(MANUAL[0])
+    assert (reply.status_code, "Cannot reach" in reply.json()["error"]) == (502, True)
 
 
 def test_the_api_is_described_without_outside_scripts(serve):

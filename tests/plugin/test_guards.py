@@ -52,7 +52,7 @@ def test_bodies_are_bounded_whether_or_not_they_declare_their_length(serve, monk
     tool, body = serve(), b" " * (PUBLIC_LIMIT + 1)
     assert tool.http.post("/translate", content=body).status_code == 413
     assert tool.http.post("/translate", content=iter([body])).status_code == 413
-    assert tool.send(["Long", "1 " * PUBLIC_LIMIT]).status_code == 200
+    assert tool.send(MANUAL, padding=body.decode()).status_code == 200
     monkeypatch.setitem(PRIVATE_LIMITS, "/api/", 100)
     assert tool.send(MANUAL).status_code == 413
 

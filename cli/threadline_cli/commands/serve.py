@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -42,4 +43,5 @@ def command(
     """
     from threadline_plugin.server import serve
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stops as cleanly as with Ctrl-C
     serve(inputs, given, host=host, port=port, wait_s=wait_s, open_browser=open_browser, say=display.say)
