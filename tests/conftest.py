@@ -15,6 +15,7 @@ def own_cache_and_config(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("THREADLINE_CACHE_DIR", str(folder / "cache"))
+    monkeypatch.setenv("THREADLINE_DATA_DIR", str(folder / "data"))
     monkeypatch.setenv("THREADLINE_CONFIG", str(folder / "config.toml"))
     return folder
 

@@ -21,6 +21,7 @@ def as_json(result: JobResult) -> dict[str, Any]:
         "segments": figures.segments,
         "words": figures.words,
         "bands": {name: asdict(band) for name, band in figures.bands.items()},
+        "resumed": figures.resumed,
         **asdict(figures.usage),
         "seconds": round(figures.seconds, 2),
         "cost": figures.cost,
@@ -50,6 +51,8 @@ def as_lines(result: JobResult) -> Iterator[str]:
         if band.segments or band.words:
             yield f"{name:10}{band.segments:10,}{band.words:10,}"
     yield f"{'total':10}{figures.segments:10,}{figures.words:10,}"
+    if figures.resumed:
+        yield f"{figures.resumed:,} of these came from the journal, at no cost."
     details = [
         f"{count:,} {kind}"
         for count, kind in ((usage.cached_tokens, "cached"), (usage.reasoning_tokens, "reasoning"))

@@ -77,7 +77,7 @@ class Batch:
                         raise
                     stopped = str(error)
             figures.usage = added(figures.usage, usage)
-            job.count_bands(figures.bands)
+            job.count(figures)
             for document, (task, positions) in enumerate(members):
                 task.results |= zip(positions, job.results(document), strict=True)
         files = {task: _file_result(task) for task in self._tasks}

@@ -60,7 +60,9 @@ class Engine:
         """Settles what needs no model; nothing is sent before `Job.run`."""
         references = references or self.references(source_language, target_language)
         suppliers = (*references.memories, references.glossary)
-        source_language = source_language or next((s.source_language for s in suppliers if s), None)
+        source_language = source_language or next(
+            (s.source_language for s in suppliers if s is not None), None
+        )
         return Job(self._services, sources, source_language, target_language, references, scope, live)
 
     def references(

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from threadline.cache import cache_folder
 from threadline.translation.journal import Holding, Journal, key_of
+from threadline_formats.errors import ThreadlineError
 
-# Folders that hold clients' text: memory indexes, packages' memories, and the browser page's uploads.
-_PRIVATE = ("memories", "packages", "page")
+# Folders that hold clients' text: memory indexes, and the memories out of packages.
+_PRIVATE = ("memories", "packages")
 _MODELS = "models"
 
 
@@ -38,12 +39,21 @@ def package_folder(document: str) -> Path:
 
 
 def clear(document: Path | None = None, models: bool = False) -> int:
-    """Removes what is held of one document, or all clients' text. Gives the number of journal entries."""
+    """Removes what is held of one document or memory, or all clients' text. Gives the number of entries."""
     folder, name = cache_folder(), document and str(document.resolve())
     with closing(Journal(folder)) as journal:
         removed = journal.clear(name)
-    held = [package_folder(name)] if name else [folder / each for each in _PRIVATE]
-    for each in held + [folder / _MODELS] * models:
-        if each.exists():
+    if name:
+        from threadline.memory.indexing import indexes_of
+
+        held = [*indexes_of([Path(name), package_folder(name).resolve()], folder), package_folder(name)]
+    else:
+        held = [folder / each for each in _PRIVATE]
+    try:
+        for each in filter(Path.exists, held + [folder / _MODELS] * models):
             shutil.rmtree(each)
+    except OSError as error:
+        raise ThreadlineError(
+            f"{error.filename} cannot be removed. Stop other Threadline jobs first"
+        ) from error
     return removed

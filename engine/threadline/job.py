@@ -19,9 +19,9 @@ from threadline.models.chat import Model, Usage
 from threadline.models.failures import EndpointError
 from threadline.options import Options
 from threadline.quality.checks import Checker
-from threadline.results import Band, Change, Outcome, SegmentResult, Trace
+from threadline.results import Change, Figures, Outcome, SegmentResult, Trace
 from threadline.translation import scheduler, wire
-from threadline.translation.assembly import Assembler, count_bands
+from threadline.translation.assembly import Assembler, count
 from threadline.translation.brief import brief
 from threadline.translation.journal import Journal, key_of
 from threadline.translation.ledger import Ledger
@@ -273,8 +273,8 @@ class Job:
     def results(self, document: int = 0) -> list[SegmentResult]:
         return [self.result(position, document) for position in range(len(self._pieces[document]))]
 
-    def count_bands(self, bands: dict[str, Band]) -> None:
-        count_bands([pieces for document in self._pieces for pieces in document], bands)
+    def count(self, figures: Figures) -> None:
+        count([pieces for document in self._pieces for pieces in document], figures)
 
     def changes(self) -> list[Change]:
         return self._references.previous.changes(self._nodes) if self._references.previous else []

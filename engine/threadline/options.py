@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from threadline_formats import languages
 from threadline_formats.errors import ThreadlineError
 
 METHODS = ("graph", "cap", "sentence", "window", "semantic", "random", "bm25", "similar")
@@ -98,6 +97,8 @@ class Options:
             raise ThreadlineError("--price takes the cost of a million tokens in and out, as in 0.4,1.6")
         if self.paths > 1 and self.method != "graph":
             raise ThreadlineError("--paths needs --method graph")
+
+        from threadline_formats import languages  # not at the top, where it would slow down --help
 
         for code in {*self.formality, *self.style_guides} - {EVERY_LANGUAGE}:
             languages.typed(code)

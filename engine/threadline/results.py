@@ -9,7 +9,7 @@ from pathlib import Path
 from threadline.models.chat import Usage
 from threadline_formats.segment import Content, Segment, plain
 
-BANDS = ("kept", "previous", "exact", "repeats", "resumed", "95-99%", "85-94%", "75-84%", "new")
+BANDS = ("kept", "previous", "exact", "repeats", "95-99%", "85-94%", "75-84%", "new")
 
 
 class Outcome(StrEnum):
@@ -131,6 +131,8 @@ class Figures:
     """As spent, or as estimated in a dry run."""
 
     bands: dict[str, Band] = field(default_factory=lambda: {name: Band() for name in BANDS})
+    resumed: int = 0
+    """Segments whose translation came from the journal."""
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
     cost: float | None = None

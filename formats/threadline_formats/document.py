@@ -16,7 +16,7 @@ FLAG_AUTHOR = "Threadline check"
 
 # Each module has `read(path, options) -> Document`, and is imported only when a file needs it.
 ADAPTERS = {
-    "xliff": (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"),
+    "xliff": (".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"),
     "xliff.packages": (".sdlppx", ".sdlrpx", ".mqxlz", ".xcloc"),
     "docx": (".docx", ".docm", ".dotx", ".dotm"),
     "subtitles": (".srt", ".vtt", ".ass", ".ssa", ".sbv", ".ttml", ".dfxp"),

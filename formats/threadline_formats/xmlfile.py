@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from typing import Any
 
 from lxml import etree
 
@@ -46,6 +47,13 @@ def _too_deep(name: str) -> FormatError:
     return FormatError(f"{name}: elements nest deeper than the limit of {MAX_DEPTH}")
 
 
+class _NothingOutside(etree.Resolver):
+    """A parser that tolerates odd `xml:id` values also asks for the DTD. It gets an empty one."""
+
+    def resolve(self, system_url: str | None, public_id: str | None, context: object) -> Any:
+        return self.resolve_string(" ", context)
+
+
 class XmlFile:
     """No entity is expanded and no DTD is fetched. Encoding, byte-order mark and line ends are kept."""
 
@@ -56,6 +64,7 @@ class XmlFile:
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, huge_tree=True, strip_cdata=False, collect_ids=False
         )
+        parser.resolvers.add(_NothingOutside())
         try:
             self.root = etree.fromstring(data, parser)
         except etree.XMLSyntaxError as error:

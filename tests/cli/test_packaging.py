@@ -53,7 +53,8 @@ def test_an_installed_copy_runs_the_main_job_and_has_every_asset(tmp_path, endpo
 
 
 def test_help_loads_no_heavy_library():
-    program = "import sys, threadline_cli.main as m; m.threadline(['--help'], standalone_mode=False); print(*sys.modules)"
+    program = "import sys, threadline_cli.main as m; m.threadline(['--help'], standalone_mode=False)"
+    program += "; print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", program).split())
     assert "translate" in loaded and not loaded & {"openai", "numpy", "lxml", "fastapi", "babel", "rich"}
 

@@ -186,3 +186,7 @@ class TestAtomicWrite:
             atomic_write(tmp_path / "file" / "a.docx"),
         ):
             pass
+
+
+def test_ids_that_are_no_xml_names_are_accepted():
+    assert len(XmlFile(b'<tt><p xml:id="1"/><p xml:id="1"/></tt>', "film.ttml").root) == 2

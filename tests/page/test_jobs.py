@@ -8,7 +8,7 @@ from lxml import etree
 from benchmarks.report import xliff
 from benchmarks.simulator import error, marked
 from tests.page.client import LONG, hold_after, sample
-from threadline.cache import cache_folder
+from threadline.cache import cache_folder, data_folder
 
 CORRECTION = "Drücken Sie <b1>Start</b1> &amp; warten Sie 30 Sekunden."
 
@@ -100,11 +100,11 @@ def test_a_job_cut_off_by_a_crash_goes_on_from_the_journal(serve, endpoint, tmp_
         job = client.add(("manual.xlf", LONG))
         client.start(job)
         client.wait(job, lambda details: details["activity"]["done"])
-        shutil.copytree(cache_folder() / "page", tmp_path / "as-a-crash-leaves-it")
+        shutil.copytree(data_folder() / "page", tmp_path / "as-a-crash-leaves-it")
         client.post(f"{job}/stop")
         release.set()
-    shutil.rmtree(cache_folder() / "page")
-    shutil.move(tmp_path / "as-a-crash-leaves-it", cache_folder() / "page")
+    shutil.rmtree(data_folder() / "page")
+    shutil.move(tmp_path / "as-a-crash-leaves-it", data_folder() / "page")
     with serve(concurrency=1, passage_size=5) as client:
         assert client.get(job).json()["stage"] == "begun"
         assert client.run(job)["stage"] == "review"

@@ -6,13 +6,14 @@ import pytest
 
 from benchmarks.simulator import Simulator
 from tests.page.client import SMALL, sample
-from threadline.cache import cache_folder
+from threadline.cache import cache_folder, data_folder
 from threadline.models.providers import PROVIDERS
 from threadline_plugin.page import shelf
 
 
-def kept_files(*folders):
-    return [path for name in folders for path in (cache_folder() / name).rglob("*") if path.is_file()]
+def kept_files(*names):
+    folders = [(data_folder() if name == "page" else cache_folder()) / name for name in names]
+    return [path for folder in folders for path in folder.rglob("*") if path.is_file()]
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_an_uploads_name_is_never_a_path(client, own_cache_and_config, name):
     assert client.get(job).json()["name"] == "Übung.xlf"
     assert client.file(job).headers["content-disposition"].endswith("''%C3%9Cbung.de.xlf")
     assert not list(own_cache_and_config.parent.rglob("*bung*"))
-    assert (cache_folder() / "page").stat().st_mode & 0o077 == 0
+    assert (data_folder() / "page").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def test_an_uploads_name_is_never_a_path(client, own_cache_and_config, name):
 )
 def test_a_bad_job_is_explained_and_leaves_nothing(client, document, choices, message):
     assert message in client.upload(document, **choices).json()["error"]
-    assert not list((cache_folder() / "page").iterdir())
+    assert not list((data_folder() / "page").iterdir())
 
 
 def test_local_only_offers_and_accepts_no_hosted_model(serve):
@@ -103,7 +104,7 @@ def test_an_unused_job_expires_with_its_memorys_index(serve):
             os.utime(path, (time.time() - 3 * 86_400,) * 2)
         recent = client.add()
         assert [f"jobs/{each['id']}" for each in client.get("jobs").json()] == [recent]
-    assert [path.name for path in (cache_folder() / "page").iterdir()] == [recent.removeprefix("jobs/")]
+    assert [path.name for path in (data_folder() / "page").iterdir()] == [recent.removeprefix("jobs/")]
     assert {path.suffix for path in kept_files("memories")} <= {".lock"}
 
 
@@ -117,5 +118,14 @@ def test_with_no_days_to_keep_a_job_ends_with_the_server(serve):
 def test_the_page_goes_on_after_the_cache_is_cleared(client, cli):
     job = client.translated()
     assert cli("cache", "clear").exit_code == 0
-    assert client.get(f"{job}/review").status_code == 404
+    assert client.get(f"{job}/review").is_success
     assert client.segments(client.translated())
+
+
+def test_corrections_outlive_expiry_and_the_cache(serve, cli):
+    with serve(keep_days=0) as client:
+        job = client.translated()
+        corrected = client.correct(job, 1, "Ma propre version").json()
+    cli("cache", "clear")
+    with serve(keep_days=0) as client:
+        assert client.segments(job)[1] == corrected and "Ma propre version" in str(corrected)

@@ -39,12 +39,12 @@ def show() -> None:
 @click.argument("documents", nargs=-1, type=PATH)
 @click.option("--models", is_flag=True, help="Remove converted models too.")
 def clear(documents: tuple[Path, ...], models: bool) -> None:
-    """Remove what is kept of these documents, or all text if none is named."""
+    """Remove what is kept of these documents or memories, or all text if none is named."""
     from threadline import housekeeping
 
     for document in documents or (None,):
         removed = housekeeping.clear(document, models)
         click.echo(
             f"Removed {removed:,} journal entries"
-            + (f" of {document}." if document else ", and all indexes and uploads.")
+            + (f" of {document}." if document else ", and all indexes.")
         )

@@ -7,7 +7,7 @@ import json
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -99,3 +99,11 @@ def _announced(units: Iterable[Unit], name: str, on_progress: Callable[[str], No
 
 def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+
+
+def indexes_of(places: Sequence[Path], cache: Path) -> Iterator[Path]:
+    """The indexes of these memories, or of the memories in these folders."""
+    for facts in (cache / "memories").glob(f"*/{_FACTS}"):
+        with suppress(OSError, ValueError):
+            if any(map(Path(json.loads(facts.read_bytes())["path"]).is_relative_to, places)):
+                yield facts.parent

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from threadline.context.words import count_words
-from threadline.results import Band, Link, Outcome, SegmentResult, Trace
+from threadline.results import Figures, Link, Outcome, SegmentResult, Trace
 from threadline.translation import notes
 from threadline.translation.nodes import Node
 from threadline_formats import languages
@@ -100,17 +100,18 @@ def _combined(pieces: Sequence[Node]) -> tuple[Outcome, int | None, Trace]:
     )
 
 
-def count_bands(segments: Sequence[Sequence[Node]], bands: dict[str, Band]) -> None:
+def count(segments: Sequence[Sequence[Node]], figures: Figures) -> None:
     """Words count in their own sentence's band, and a segment in that of its longest piece."""
     for pieces in segments:
-        bands[_band(max(pieces, key=lambda piece: piece.cost))].segments += 1
+        figures.resumed += any(piece.is_resumed for piece in pieces)
+        figures.bands[_band(max(pieces, key=lambda piece: piece.cost))].segments += 1
         for piece in pieces:
-            bands[_band(piece)].words += count_words(piece.text)
+            figures.bands[_band(piece)].words += count_words(piece.text)
 
 
 def _band(node: Node) -> str:
     if node.outcome in _BAND_OF:
         return _BAND_OF[node.outcome]
-    if node.leader or node.is_resumed:
-        return "repeats" if node.leader else "resumed"
+    if node.leader:
+        return "repeats"
     return next(name for least, name in _FUZZY_BANDS if (node.percent or 0) >= least)

@@ -59,6 +59,8 @@ class State:
     spent: Figures = field(default_factory=Figures)
     has_terms: bool = False
     terms: list[SheetRow] = field(default_factory=list)
+    version: Literal[1] = 1
+    """Of the folder's format."""
 
     @property
     def document(self) -> Stored:

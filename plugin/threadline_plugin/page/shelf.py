@@ -1,8 +1,7 @@
-"""The page's jobs: a bounded number of private folders that expire."""
+"""The page's jobs: a bounded number of private folders, which expire unless they hold corrections."""
 
 from __future__ import annotations
 
-import json
 import secrets
 import shutil
 import threading
@@ -12,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from threadline.cache import cache_folder
-from threadline.housekeeping import package_folder
+from threadline import housekeeping
+from threadline.cache import data_folder
 from threadline.options import Options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin.page import work
@@ -38,7 +37,7 @@ class Shelf:
         self._lock = threading.RLock()
 
     def _folders(self) -> dict[str, Path]:
-        return {path.name: path for path in (cache_folder() / "page").glob("*") if path.is_dir()}
+        return {path.name: path for path in (data_folder() / "page").glob("*") if path.is_dir()}
 
     def get(self, name: str) -> PageJob:
         with self._lock:
@@ -77,7 +76,7 @@ class Shelf:
             self.expire()
             if len(self._folders()) >= MOST_JOBS:
                 raise ThreadlineError(f"The page keeps {MOST_JOBS} jobs. Remove one that you have downloaded")
-            path = cache_folder() / "page" / secrets.token_hex(8)
+            path = data_folder() / "page" / secrets.token_hex(8)
             for private in (path.parent, path):
                 private.mkdir(mode=0o700, exist_ok=True)
             self._own.add(path.name)
@@ -101,7 +100,8 @@ class Shelf:
         with self._lock:
             for name, path in self._folders().items():
                 is_at_work = name in self._jobs and self._jobs[name].activity
-                if not is_at_work and (keep_s or name not in self._own) and _idle_s(path) >= keep_s:
+                is_old = (keep_s or name not in self._own) and _idle_s(path) >= keep_s
+                if is_old and not is_at_work and not _has_corrections(path):
                     self._jobs.pop(name, None)
                     _erase(path)
 
@@ -118,12 +118,15 @@ def _idle_s(path: Path) -> float:
     return time.time() - (state if state.exists() else path).stat().st_mtime
 
 
+def _has_corrections(path: Path) -> bool:
+    with suppress(ThreadlineError):
+        return bool(JobFolder(path).corrections())
+    return False
+
+
 def _erase(path: Path) -> None:
-    """With what the engine made of its uploads elsewhere in the cache: unpacked memories, and indexes."""
-    folders = [path.resolve(), *(package_folder(str(file.resolve())).resolve() for file in path.glob("*"))]
-    for facts in (cache_folder() / "memories").glob("*/facts.json"):
-        with suppress(OSError, ValueError):
-            if any(map(Path(json.loads(facts.read_bytes())["path"]).is_relative_to, folders)):
-                folders.append(facts.parent)
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
+    """With all that the cache holds of its uploads."""
+    for upload in path.glob("upload-*"):
+        with suppress(ThreadlineError):
+            housekeeping.clear(upload)
+    shutil.rmtree(path, ignore_errors=True)

@@ -125,8 +125,11 @@ def _keep_earlier(result: JobResult, earlier: JobResult) -> None:
 
 
 def _spend(state: State, options: Options, usage: Usage, seconds: float) -> None:
-    """Totals run over all of a job's steps. Leverage is as first counted, before any was resumed."""
+    """Totals run over all of a job's steps."""
     usage = added(state.spent.usage, usage)
     state.spent = Figures(
-        state.estimate.bands, usage, state.spent.seconds + seconds, cost(usage, options.price)
+        state.estimate.bands,
+        usage=usage,
+        seconds=state.spent.seconds + seconds,
+        cost=cost(usage, options.price),
     )

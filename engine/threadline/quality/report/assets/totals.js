@@ -5,7 +5,6 @@ const BANDS = {
   previous: ["Previous version", "exact"],
   exact: ["Exact matches", "exact"],
   repeats: ["Repeats", "repeat"],
-  resumed: ["From an earlier run", "machine"],
   "95-99%": ["Fuzzy 95–99%", "fuzzy.high"],
   "85-94%": ["Fuzzy 85–94%", "fuzzy"],
   "75-84%": ["Fuzzy 75–84%", "fuzzy.low"],
