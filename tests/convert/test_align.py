@@ -44,7 +44,7 @@ def test_pairs_keep_their_codes_and_are_only_examples(tmp_path, cli):
     assert len(units[0].source) == 5 and is_legal(units[0].source, units[0].target)
     assert not any(unit.is_reviewed for unit in units)
     confidences = re.findall(r'confidence">(\d+)<', memory.read_text(encoding="utf-8"))
-    assert len(confidences) == 4 and min(map(int, confidences)) >= 85
+    assert len(confidences) == 4 and min(map(int, confidences)) >= 90
 
 
 def test_a_missing_chapter_shifts_nothing(tmp_path):

@@ -18,7 +18,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.option("--from", "source_language", metavar="LANG", help="Language of SOURCE. Default: guessed.")
 @click.option("--to", "target_language", metavar="LANG", help="Language of TARGET. Default: guessed.")
 @click.option(
-    "--min-confidence", type=int, metavar="PERCENT", help="Withhold pairs below this; 51 to 100. Default: 85."
+    "--min-confidence", type=int, metavar="PERCENT", help="Withhold pairs below this; 51 to 100. Default: 90."
 )
 @click.option("--force", is_flag=True, help="Overwrite an output that someone has changed.")
 @shared("Reading")

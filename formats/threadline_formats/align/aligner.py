@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -32,10 +33,12 @@ def align(sources: Sequence[Piece], targets: Sequence[Piece]) -> list[Bead]:
         return []
     corner = len(sources), len(targets)
     means = [float(np.mean([piece.length for piece in side])) for side in (sources, targets)]
-    delays = np.zeros(len(sources) + 1) if _share_timing(sources, targets) else None
-    model = Model(links.alike(sources, targets), means[1] / means[0], _USUAL_SPREAD, delays)
+    model = Model(links.alike(sources, targets), means[1] / means[0], _USUAL_SPREAD)
+    # Two subtitle files may or may not be timed for the same cut, so both are tried.
+    timed = [replace(model, delays=np.zeros(len(sources) + 1))] if sources[0].span and targets[0].span else []
     band = _band(_landmarks(sources, targets), corner, _FIRST_MARGIN)
-    beads = likely_beads(band, scores(sources, targets, model, band))
+    trials = [(each, likely_beads(band, scores(sources, targets, each, band))) for each in (model, *timed)]
+    model, beads = max(trials, key=lambda trial: sum(bead.confidence for bead in trial[1]))
     for _ in range(_ROUNDS):
         trusted = [bead for bead in beads if bead.confidence >= _TRUSTED]
         # A few chance pairs would only teach the next round to believe in them.
@@ -52,13 +55,10 @@ def _fitted(sources: Sequence[Piece], targets: Sequence[Piece], beads: Sequence[
     ratio = theirs.sum() / ours.sum()
     errors = np.abs(length_gap(ours * ratio, theirs))
     spread = (1.15 * errors.sum() + _PRIOR_WEIGHT * _USUAL_SPREAD) / (len(beads) + _PRIOR_WEIGHT)
-    delays = first.delays if first.delays is not None else _delays(sources, targets, beads)
-    return Model(links.learned(sources, targets, beads), ratio, spread, delays)
-
-
-def _share_timing(sources: Sequence[Piece], targets: Sequence[Piece]) -> bool:
-    ours, theirs = ({round(p.span[1], 1) for p in side if p.span} for side in (sources, targets))
-    return 2 * len(ours & theirs) > min(len(ours), len(theirs)) > 1
+    delays = _delays(sources, targets, beads)
+    return Model(
+        links.learned(sources, targets, beads), ratio, spread, first.delays if delays is None else delays
+    )
 
 
 def _delays(sources: Sequence[Piece], targets: Sequence[Piece], beads: Sequence[Bead]) -> np.ndarray | None:

@@ -17,7 +17,7 @@ from threadline_formats.segment import Content, plain
 from threadline_formats.tmx.marks import ALIGNER_AUTHOR
 from threadline_formats.tmx.tags import Tag, to_codes
 
-DEFAULT_CONFIDENCE = 85
+DEFAULT_CONFIDENCE = 90
 CONFIDENCE_PROPERTY = "x-alignment-confidence"
 # A longer sentence that is the same on both sides was left untranslated.
 _LONGEST_NAME_WORDS = 4

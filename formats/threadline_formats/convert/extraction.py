@@ -54,7 +54,7 @@ def rejoined(
 ) -> Content:
     """One paragraph. A sentence without a target stays as it was."""
     # Thai and its neighbours have no spaces between words, but do between sentences.
-    runs_together = bool(language) and languages.parse(language or "").base in ("zh", "yue", "ja")
+    runs_together = languages.parse(language or "").base in ("zh", "yue", "ja")
     parts: list[str | Code] = []
     for sentence, target in zip(sentences[:-1], targets, strict=False):
         gap = sentence.gap

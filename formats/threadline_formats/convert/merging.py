@@ -172,9 +172,9 @@ def tidied(target: Content, source: Content, language: str | None) -> Content:
     for code in codes(source):
         if code.text and code not in target:
             parts = _with_typed(code, parts)
-    is_unspaced = bool(language) and languages.is_unspaced(language or "")
     for place, part in enumerate(parts):
-        if isinstance(part, str) and _LINE_END.search(part):
+        if isinstance(part, str) and not part.isprintable():
+            is_unspaced = bool(language) and languages.is_unspaced(language or "")
             parts[place] = _on_one_line(
                 plain(tuple(parts[:place])), part, plain(tuple(parts[place + 1 :])), is_unspaced
             )

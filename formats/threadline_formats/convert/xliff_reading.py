@@ -76,7 +76,8 @@ def _row(dialect: Dialect, unit: Unit, slots: Sequence[Slot], groups: tuple[Grou
         for remark in (*map(Remark, dialect.notes(slot)), *ours):
             remarks.setdefault(remark.text, remark)
     parts, *natives = _coded(list(_pieces(dialect, unit, slots)))
-    keeps_space = unit.scope.keeps_space or slots[0].source.get(XML_SPACE) == "preserve"
+    is_declared = unit.scope.keeps_space or slots[0].source.get(XML_SPACE) == "preserve"
+    keeps_space = is_declared or dialect.is_prepared
     facts = (tuple(remarks.values()), dialect.is_heading(slots[0]), dialect.max_length(unit), keeps_space)
     return Row(unit.element.get("id", ""), parts, _name(unit.element), groups, *facts, *natives)
 
@@ -131,7 +132,7 @@ def _between_marks(dialect: Dialect, slot: Slot, element: Element | None) -> lis
 def _coded(pieces: Sequence[_Piece]) -> tuple[list[Part], Natives, Natives]:
     """The unit is coded as a whole, since a pair may open in one segment and close in another."""
     first = pieces[0]
-    if len(pieces) == 1 and all(isinstance(token, str) for token in first.source + first.target):
+    if len(pieces) == 1 and Markup not in map(type, first.source + first.target):
         return [Part(tuple(map(str, first.source)), tuple(map(str, first.target)), first.stage)], {}, {}
     sides = [_one_run([piece.source for piece in pieces]), _one_run([piece.target for piece in pieces])]
     # Only the markup is coded, so that placeholders and line breaks stay the text that they are.
