@@ -73,13 +73,14 @@ def as_lines(result: JobResult) -> Iterator[str]:
 
 def complaints(result: JobResult) -> Iterator[str]:
     for file in result.files:
-        yield from (f"Warning: {file.input.name}: {warning}" for warning in file.warnings)
+        name = file.input.name
+        yield from (f"Warning: {name}: {warning.removeprefix(f'{name}: ')}" for warning in file.warnings)
         causes = defaultdict(list)
         for each in () if result.is_estimate else file.open:
             causes[each.problem or result.stopped].append(each.segment.label)
         for cause, labels in causes.items():
             more = f" and {len(labels) - _NAMED:,} more (--json lists all)" if len(labels) > _NAMED else ""
-            yield f"{file.input.name}: left untranslated ({cause}): {', '.join(labels[:_NAMED])}{more}"
+            yield f"{name}: left untranslated ({cause}): {', '.join(labels[:_NAMED])}{more}"
     if result.stopped:
         yield f"Stopped: {result.stopped}. The same command goes on from here, paying only for the rest."
 

@@ -10,7 +10,7 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from threadline import outputs
-from threadline.documents import Opened, open_document, translations
+from threadline.documents import Opened, open_document, read_options, translations
 from threadline.engine import Engine
 from threadline.housekeeping import package_folder
 from threadline.job import Job
@@ -155,8 +155,9 @@ def _for_output(opened: Opened, output: Path, engine: Engine) -> Opened:
         from threadline_formats.convert import as_bilingual
 
         pair = opened.source_language, opened.target_language
+        read_with = read_options(engine.options, opened.target_language)
         opened.document = as_bilingual(
-            opened.document, opened.path, output, *pair, engine.options.xliff_version
+            opened.document, opened.path, output, *pair, engine.options.xliff_version, read_with
         )
     return opened
 

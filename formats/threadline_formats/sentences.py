@@ -23,6 +23,7 @@ _ABBREVIATIONS = {
 _LAST_WORD = re.compile(r"(?:^|[\s(\[\"“‘])([^\s(\[\"“‘]{1,12})\.\s*$")
 _INNER_STOP = re.compile(r"[.!?…؟।]\S{0,3}\s+\S|[。！？].")
 _STAND_IN = "\ufffc"
+_STEPS = {Role.OPEN: 1, Role.CLOSE: -1, Role.SINGLE: 0}
 
 
 def sentence_ends(text: str, language: str | None) -> list[int]:
@@ -49,23 +50,33 @@ def sentence_ends(text: str, language: str | None) -> list[int]:
 
 def split_sentences(text: Content, language: str | None) -> list[Content]:
     """Pieces that join up to `text` again. No pair is cut, and each piece keeps its codes' ids."""
-    atoms: list[str | Code] = [atom for part in text for atom in (part if isinstance(part, str) else [part])]
-    shown = [n for n, atom in enumerate(atoms) if isinstance(atom, str) or atom.text]
-    reading = "".join(_reading(atoms[n]) for n in shown)
-    ends = sentence_ends(reading, language)
+    readings = [part if isinstance(part, str) else _reading(part) for part in text]
+    ends = sentence_ends("".join(readings), language)[::-1]
     if not ends:
         return [text]
-    steps = {Role.OPEN: 1, Role.CLOSE: -1, Role.SINGLE: 0}
-    depths = [0, *accumulate(0 if isinstance(atom, str) else steps[atom.role] for atom in atoms)]
-    cuts = [0]
-    for end in ends:
-        between = range(shown[end], shown[end - 1], -1)
-        cuts += [cut for cut in between if depths[cut] == 0][:1]
-    pieces = [content(atoms[start:end]) for start, end in zip(cuts, [*cuts[1:], len(atoms)], strict=True)]
+    parted: list[list[str | Code]] = [[]]
+    offset = depth = 0
+    # Codes that read as nothing lie between two sentences: the cut is the last place outside any pair.
+    free: int | None = None
+    for part, reading in zip(text, readings, strict=True):
+        free = len(parted[-1]) if depth == 0 else free
+        done = 0
+        while ends and ends[-1] < offset + len(reading):
+            cut = ends.pop() - offset
+            if cut == 0 and free is not None:
+                parted[-1:] = parted[-1][:free], parted[-1][free:]
+            elif cut and depth == 0:
+                parted[-1].append(reading[done:cut])
+                parted.append([])
+                done = cut
+        parted[-1].append(part[done:] if isinstance(part, str) else part)
+        offset, free = offset + len(reading), None if reading else free
+        depth += 0 if isinstance(part, str) else _STEPS[part.role]
+    pieces = [content(parts) for parts in parted]
     if len(pieces) > 1 and not has_words(pieces[-1]):
         pieces[-2:] = [content(pieces[-2] + pieces[-1])]
     return pieces
 
 
-def _reading(atom: str | Code) -> str:
-    return atom if isinstance(atom, str) else " " if atom.text.isspace() else _STAND_IN
+def _reading(code: Code) -> str:
+    return code.text and (" " if code.text.isspace() else _STAND_IN)
