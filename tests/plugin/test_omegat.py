@@ -12,6 +12,7 @@ from threadline_plugin.omegat import JAR
 
 pytestmark = pytest.mark.omegat
 
+ACTIVATED = "LOG_INFO_EVENT_ENTRY_ACTIVATED"
 CONFIRMED = "Le porte-filtre contient la mouture."
 TAGGED = 'Press <b>"Start"</b> for a café crème.'
 
@@ -50,7 +51,11 @@ def test_omegat_gets_suggestions_that_know_what_was_confirmed(serve, endpoint, t
         run("xdotool", "key", "ctrl+a")
         run("xdotool", "type", CONFIRMED)
         assert eventually(lambda: is_saved(CONFIRMED))
+        activations = log.read_text("utf-8").count(ACTIVATED)
         run("xdotool", "key", "ctrl+n")
+        # Until OmegaT has announced the next segment, Ctrl+M still inserts the last one's suggestion.
+        eventually(lambda: log.read_text("utf-8").count(ACTIVATED) > activations)
+        run("xdotool", "sleep", "1")
         eventually(lambda: CONFIRMED in prompts_for(endpoint, MANUAL[5])[-1])
         eventually(lambda: is_saved('Pressʉ &lt;b0&gt;"Startʉ"&lt;/b0&gt; forʉ a caféʉ crèmeʉ.', "ctrl+m"))
 
