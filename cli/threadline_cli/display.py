@@ -15,7 +15,7 @@ _LOG_EVERY_S = 15
 
 def printable(text: str) -> str:
     """A document's text must not steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
 def say(line: str) -> None:

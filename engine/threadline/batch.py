@@ -96,13 +96,19 @@ class Batch:
         options, journal = self._engine.options, self._engine.journal
         for task, file in zip(self._tasks, result.files, strict=True):
             opened, file.output = task.opened, task.output
+            is_cut_short = bool(result.stopped and file.open)
+            if spare := outputs.spare_path(task.output, is_cut_short, options.force, journal):
+                file.output = spare
+                opened.warnings.append(
+                    f"{task.output.name} holds work that would be lost, so the result is in {spare.name}"
+                )
             written = translations(file.segments, options.notes)
             try:
                 opened.document.write(file.output, written, opened.target_language)
             except OutputInUseError as error:
                 file.output = error.saved
                 opened.warnings.append(str(error))
-            journal.remember_output(file.output, outputs.digest(file.output))
+            journal.remember_output(file.output, outputs.digest(file.output), is_cut_short)
             file.warnings = [*opened.warnings, *opened.document.warnings]
         result.figures.seconds = time.perf_counter() - self._started
         if options.report:
@@ -124,7 +130,7 @@ def _tasks(engine: Engine, paths: Sequence[Path], output: Path | None) -> list[_
     options = engine.options
     references = [*options.memories, *options.glossaries, *options.style_guides.values()]
     references += filter(None, [options.previous])
-    inputs = outputs.find_inputs(paths, [*references, *filter(None, [output])], engine.journal)
+    inputs = engine.documents(paths, [*references, *filter(None, [output])])
     targets: Sequence[str | None] = options.target_languages or [None]
     tasks = []
     for source in inputs:

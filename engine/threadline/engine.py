@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -13,6 +14,8 @@ from threadline.cache import cache_folder
 from threadline.job import Job, References, Services
 from threadline.models.chat import Model
 from threadline.options import Options
+from threadline.outputs import Input, find_inputs
+from threadline.settings import forbids_remote
 from threadline.translation.journal import Journal
 from threadline.translation.nodes import Source
 from threadline_formats.errors import ThreadlineError
@@ -30,12 +33,10 @@ class Engine:
         self.options, self.say = options, say
         self.journal = journal or Journal(cache_folder(), options.keep_days)
         self.model = Model(options, say)
-        self._services = Services(options, self.model, self.journal, cache(self._embedder), say)
+        self._services = self._services_for(options)
         self._closing, self._lock = ExitStack(), threading.Lock()
         self._closing.callback(self.journal.close)
         self._closing.callback(self.model.close)
-        if options.embedder:
-            self._services.embedder()  # a forbidden or misnamed one is refused before anything is sent
 
     def __enter__(self) -> Self:
         return self
@@ -43,10 +44,25 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
-    def _embedder(self) -> Embedder:
-        from threadline.models import embedders
+    def _services_for(self, options: Options) -> Services:
+        @cache
+        def embedder() -> Embedder:
+            from threadline.models import embedders
 
-        return embedders.choose(self.options, self.journal, self.say)
+            return embedders.choose(options, self.journal, self.say)
+
+        if options.embedder:
+            embedder()  # a forbidden or misnamed one is refused before anything is sent
+        return Services(options, self.model, self.journal, embedder, self.say)
+
+    def documents(self, paths: Sequence[Path], leave_out: Sequence[Path]) -> list[Input]:
+        """The files that these paths stand for. Raises if a project among them forbids this model."""
+        inputs = find_inputs(paths, leave_out, self.journal, self.say)
+        if forbids_remote([each.path for each in inputs]):
+            local = replace(self.options, local_only=True)
+            Model(local, self.say)
+            self._services_for(local)
+        return inputs
 
     def job(
         self,
@@ -56,14 +72,19 @@ class Engine:
         references: References | None = None,
         scope: str = "",
         live: bool = False,
+        options: Options | None = None,
     ) -> Job:
-        """Settles what needs no model; nothing is sent before `Job.run`."""
+        """Settles what needs no model; nothing is sent before `Job.run`.
+
+        `options` give the job its own instructions and method. The model stays the engine's.
+        """
+        services = self._services_for(options) if options else self._services
         references = references or self.references(source_language, target_language)
         suppliers = (*references.memories, references.glossary)
         source_language = source_language or next(
             (s.source_language for s in suppliers if s is not None), None
         )
-        return Job(self._services, sources, source_language, target_language, references, scope, live)
+        return Job(services, sources, source_language, target_language, references, scope, live)
 
     def references(
         self,

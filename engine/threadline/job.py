@@ -30,7 +30,7 @@ from threadline.translation.prompts import Prompts
 from threadline.translation.reuse import Reuse
 from threadline.translation.steps import Steps
 from threadline.translation.translator import Stamina, Translator
-from threadline_formats.segment import Content, Kind, is_legal, prose
+from threadline_formats.segment import Content, is_legal, prose
 from threadline_formats.terms import Term
 
 if TYPE_CHECKING:
@@ -118,8 +118,7 @@ class Job:
             self._pieces[node.document][node.position].append(node)
             if references.glossary and node.is_open:
                 node.terms = references.glossary.find(node.text)
-        is_dialogue = any(node.segment.kind is Kind.CUE for node in nodes)
-        self._prompts = Prompts(brief(options, source_language, target_language, is_dialogue), profile, nodes)
+        self._prompts = Prompts(brief(options, source_language, target_language), profile, nodes)
         self._ledger = Ledger(
             services.journal, self._setting(scope), nodes, [source.name for source in sources]
         )
@@ -127,7 +126,7 @@ class Job:
         self._analysis = Analysis(nodes, source_language, options, services.embedder, services.say)
         self._assembler = Assembler(nodes, checker, target_language)
         self._retriever = Retriever(next(iter(references.memories), None), options, services.embedder)
-        self._stamina, self._lock = Stamina(), threading.Lock()
+        self._stamina, self._lock = Stamina(any(node.is_resumed for node in nodes)), threading.Lock()
         # For each correction so far, which texts it outdates; for each node, the last that concerned it.
         self._corrections: list[Callable[[str], bool]] = []
         self._outdated: dict[Node, int] = {}
@@ -139,7 +138,13 @@ class Job:
         return key_of(
             scope,
             self._services.model.identity(self.source_language, self.target_language),
-            (job.source_language, job.target_language, job.address, job.instructions),
+            (
+                job.source_language,
+                job.target_language,
+                job.address,
+                job.address_in_dialogue,
+                job.instructions,
+            ),
             (options.method, options.paper, options.paths, options.seed, options.context_size),
             (options.weights, options.bias, options.embedder),
             (options.cap_context, options.cap_pooling, options.attention_model),

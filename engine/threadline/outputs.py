@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from threadline.translation.journal import Journal
@@ -21,7 +22,12 @@ class Input:
     """The folders between the one that the user named and the file."""
 
 
-def find_inputs(paths: Sequence[Path], leave_out: Sequence[Path], journal: Journal) -> list[Input]:
+def find_inputs(
+    paths: Sequence[Path],
+    leave_out: Sequence[Path],
+    journal: Journal,
+    say: Callable[[str], None] = lambda line: None,
+) -> list[Input]:
     """In a folder, memories and the results of earlier runs are not documents."""
     skipped = [path.resolve() for path in leave_out]
     inputs = []
@@ -30,11 +36,10 @@ def find_inputs(paths: Sequence[Path], leave_out: Sequence[Path], journal: Journ
             inputs.append(Input(path))
             continue
         inner = [other for other in skipped if not path.resolve().is_relative_to(other)]
-        found = [
-            file
-            for file in _documents(path)
-            if not any(map(file.resolve().is_relative_to, inner)) and not _is_result(file, journal)
-        ]
+        found = [file for file in _documents(path) if not any(map(file.resolve().is_relative_to, inner))]
+        if results := [file for file in found if _is_result(file, journal)]:
+            say(f"Left out as earlier translations: {', '.join(file.name for file in results)}")
+            found = sorted(set(found).difference(results))
         if not found:
             raise ThreadlineError(f"{path} holds no file to translate")
         inputs += [Input(file, file.parent.relative_to(path)) for file in found]
@@ -55,9 +60,9 @@ def _documents(folder: Path) -> Iterator[Path]:
 def _is_result(file: Path, journal: Journal) -> bool:
     """`manual.de.docx` beside `manual.docx` is its translation, whoever has edited it since."""
     stem, _, code = file.stem.rpartition(".")
-    return bool(stem and languages.is_sound(code) and file.with_stem(stem).exists()) or journal.wrote(
-        file, digest(file)
-    )
+    # Many short words, such as "new" and "min", are also the three-letter code of some language.
+    is_code = languages.is_sound(code) and len(code.replace("_", "-").partition("-")[0]) == 2
+    return bool(stem and is_code and file.with_stem(stem).exists()) or journal.wrote(file, digest(file))
 
 
 def output_path(source: Input, language: str, output: Path | None, is_single: bool) -> Path:
@@ -87,6 +92,17 @@ def require_writable(output: Path, inputs: Sequence[Path], force: bool, journal:
         raise ThreadlineError(
             f"{output} exists and may hold someone's work. Name another output, or add --force"
         )
+
+
+def spare_path(output: Path, is_cut_short: bool, force: bool, journal: Journal) -> Path | None:
+    """Where a result goes if, now that the job is done, the output holds something worth more.
+
+    Someone may have saved it meanwhile, or it may be a finished translation while this one stopped early.
+    """
+    if force or not output.exists() or journal.wrote(output, digest(output), only_cut_short=is_cut_short):
+        return None
+    spares = (output.with_stem(f"{output.stem}-{number}") for number in count(2))
+    return next(spare for spare in spares if not spare.exists())
 
 
 def digest(path: Path) -> str:

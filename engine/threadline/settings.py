@@ -12,6 +12,7 @@ from typing import Any
 
 import platformdirs
 
+from threadline.models.providers import provider_of
 from threadline.options import EVERY_LANGUAGE, Options
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import decode, read_bytes
@@ -55,20 +56,24 @@ def load_options(inputs: Sequence[Path] = (), **given: Any) -> Options:
         _converted(given, Path(), "the options"),
     ]
     merged: dict[str, Any] = {}
+    keys_server = None
     for layer in layers:
-        # A server's address and key belong to the model that they were named with.
-        if (
-            "model" in layer
-            and "model" in merged
-            and layer["model"] != merged["model"]
-            and ":" in layer["model"]
-        ):
+        # An address belongs to the provider that it was named with, and a key to its address.
+        if "model" in merged and provider_of(layer.get("model")) not in (None, provider_of(merged["model"])):
             merged.pop("base_url", None)
-        if "base_url" in layer and merged.get("base_url") not in (None, layer["base_url"]):
-            merged.pop("api_key", None)
+        if "api_key" in layer:
+            keys_server = layer.get("base_url")
         merged |= layer
+    if keys_server not in (None, merged.get("base_url")):
+        del merged["api_key"]
     merged["local_only"] = any(layer.get("local_only") for layer in layers)
     return Options(**merged)
+
+
+def forbids_remote(documents: Sequence[Path]) -> bool:
+    """Whether any project that these lie in is local-only, such as one deep inside a named folder."""
+    files = {file for folder in set(map(_folder, documents)) for file in _project_files(folder)}
+    return any(_read_project(file).get("local_only") for file in files)
 
 
 def _project_settings(inputs: Sequence[Path]) -> dict[str, Any]:

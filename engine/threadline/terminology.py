@@ -23,7 +23,7 @@ def export_terms(
     options = engine.options
     if len(options.target_languages) > 1:
         raise ThreadlineError("A term sheet has one target language. Name one with --to")
-    inputs = [each.path for each in outputs.find_inputs(paths, options.memories, engine.journal)]
+    inputs = [each.path for each in engine.documents(paths, options.memories)]
     opened = [open_document(path, options, next(iter(options.target_languages), None)) for path in inputs]
     first = opened[0]
     if other := next(

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from threadline.engine import Engine
-from threadline.job import Job, References, Services
+from threadline.job import Job, References
 from threadline.memory.glossary import Glossary
-from threadline.models import embedders
 from threadline.models.chat import Model
 from threadline.options import Options
 from threadline.settings import load_options
@@ -76,8 +75,4 @@ def _is_usable(glossary: Path, pair: Pair, engine: Engine) -> bool:
 def live_job(engine: Engine, owner: Project, source: Source, pair: Pair, references: References) -> Job:
     """On the engine's one model and journal, with the project's own instructions and method."""
     require_allowed(owner.options, engine)
-    embedder = embedders.choose(owner.options, engine.journal, engine.say)
-    services = Services(owner.options, engine.model, engine.journal, lambda: embedder, engine.say)
-    suppliers = (each for each in (*references.memories, references.glossary) if each is not None)
-    source_language = pair[0] or next((each.source_language for each in suppliers), None)
-    return Job(services, [source], source_language, pair[1], references, owner.scope, live=True)
+    return engine.job([source], *pair, references, owner.scope, live=True, options=owner.options)

@@ -12,11 +12,10 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from threadline.cache import cache_folder
 from threadline.documents import read_options
+from threadline.housekeeping import package_folder
 from threadline.outputs import find_inputs
 from threadline.settings import PROJECT_FILE
-from threadline.translation.journal import key_of
 from threadline_formats.document import SUFFIXES, Document, read_document
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.segment import Kind, Segment, Status
@@ -148,7 +147,7 @@ class Library:
         if known and known.stamp == stamp and known.project == project:
             return known
         document = read_document(path, read_options(options, next(iter(options.target_languages), None)))
-        if packed := tuple(document.memories(cache_folder() / "packages" / key_of(str(path)))):
+        if packed := tuple(document.memories(package_folder(str(path)))):
             project = replace(project, options=replace(options, memories=options.memories + packed))
         source = options.source_language or document.source_language
         segments = list(_as_a_tool_shows(document, source))

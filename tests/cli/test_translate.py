@@ -1,13 +1,15 @@
 """The command's promises: outputs, exit codes, messages and figures."""
 
 import json
+import os
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import pytest
 
-from benchmarks.simulator import marked
+from benchmarks.simulator import error, marked
 from tests.builders import SAMPLES, manual, targets, translated, xliff
 from threadline_formats.document import read_document
 from threadline_formats.segment import Status, plain
@@ -184,3 +186,50 @@ def test_clean_takes_our_notes_out_of_any_format(tmp_path, cli, translate, name)
     assert read_document(output).remove_notes() > 0 == cleaned.remove_notes()
     assert list(cleaned.segments) == list(read_document(output).segments)
     assert cli("clean", output, "--in-place").exit_code == 0 == read_document(output).remove_notes()
+
+
+def test_a_job_that_stops_early_does_not_replace_a_finished_translation(
+    tmp_path, document, endpoint, translate
+):
+    translate(document)
+    endpoint.misbehave = lambda *_: error(402, "payment_required")
+    done = translate(document, "--instructions", "Be terse.")
+    assert done.exit_code == 1 and "a.de-2.xlf" in done.stderr and all(targets(tmp_path / "a.de.xlf"))
+
+
+def test_an_output_that_is_saved_during_the_job_is_kept(tmp_path, document, endpoint, translate):
+    output = tmp_path / "a.de.xlf"
+    endpoint.misbehave = lambda *_: output.write_text("Someone's work") and None
+    assert translate(document).exit_code == 0
+    assert output.read_text() == "Someone's work" and all(targets(tmp_path / "a.de-2.xlf"))
+
+
+def test_a_cleaned_copy_of_a_persons_edits_is_not_overwritten(tmp_path, document, cli, translate):
+    translate(document)
+    edited = tmp_path / "a.de.xlf"
+    edited.write_text(edited.read_text("utf-8").replace("ʉ", "e"), "utf-8")
+    cli("clean", edited, "-o", tmp_path / "final/a.de.xlf")
+    assert "--force" in translate(document, "-o", tmp_path / "final").stderr
+
+
+def test_a_folder_job_names_what_it_leaves_out(tmp_path, translate):
+    for name in ("guide.xlf", "guide.new.xlf", "guide.it.xlf"):
+        xliff(tmp_path / name, ["Open the lid."])
+    assert "earlier translations: guide.it.xlf\n" in translate(tmp_path).stderr
+    assert (tmp_path / "guide.new.de.xlf").exists()
+
+
+def test_subtitles_in_a_job_leave_a_manuals_form_of_address_alone(tmp_path, endpoint, translate):
+    translate(
+        SAMPLES / "manual.docx", SAMPLES / "demo.srt", "--to", "fr", "--passage-size", 1, "-o", tmp_path
+    )
+    assert {("subtitles" in r.prompt, "Use vous" in r.prompt) for r in endpoint.requests} == {
+        (True, False),
+        (False, True),
+    }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_file_name_that_is_not_unicode(tmp_path, cli, translate):
+    path = xliff(tmp_path / os.fsdecode(b"caf\xe9.xlf"), ["Open the lid."])
+    assert translate(path).exit_code == 0 and "Removed 1 " in cli("cache", "clear", path).stdout

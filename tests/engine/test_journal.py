@@ -120,3 +120,22 @@ def test_a_damaged_or_later_journal_is_named(tmp_path, translate):
     journal.unlink()
     sqlite3.connect(journal).execute("PRAGMA user_version = 99").connection.close()
     assert "later Threadline" in translate(path).stderr
+
+
+def test_terms_that_failed_are_asked_again(endpoint, model):
+    endpoint.misbehave = lambda request, _: "Sorry." if request.is_for_terms else None
+    translate_segments(manual(60), **GERMAN, **model)
+    endpoint.misbehave = lambda *_: None
+    assert translate_segments([*manual(60), "One more gasket is due."], **GERMAN, **model)[-1].trace.hints
+
+
+def test_a_rerun_with_only_refused_segments_left_still_gives_the_rest(endpoint, model):
+    text = [*manual(10), *(f"Forbidden line number {n}." for n in range(100, 135))]
+    endpoint.misbehave = lambda request, _: (
+        error(400, "content_filter") if "Forbidden" in request.asked else None
+    )
+    for _ in range(2):
+        results = translate_segments(
+            text, concurrency=1, method="sentence", passage_size=10, **GERMAN, **model
+        )
+        assert sum(bool(result.text) for result in results) == 10

@@ -288,3 +288,16 @@ def test_cap_by_default_sends_what_a_real_model_attends_to(endpoint, model, data
 def test_an_unknown_option_is_named(model):
     with pytest.raises(ThreadlineError, match="no option 'glosary'"):
         translate_segments(["Hello."], glosary="x.csv", **GERMAN, **model)
+
+
+def test_an_open_repeat_takes_the_persons_translation(endpoint, model):
+    confirmed = Segment(("Close the door when you leave.",), ("Tür zu, bitte.",), Status.TRANSLATED)
+    _, repeat = translate_segments([confirmed, "Close the door when you leave."], **GERMAN, **model)
+    assert (repeat.text, repeat.note) == ("Tür zu, bitte.", "Repeats 1.") and not endpoint.requests
+
+
+def test_retranslating_a_machine_draft_starts_from_the_match_and_not_the_draft(tmp_path, endpoint, model):
+    memory = tmx(tmp_path / "m.tmx", [("Rinse the filter with warm water.", "Warm spülen.")])
+    draft = Segment(("Rinse the filter with cold water.",), ("Alter Entwurf.",), Status.DRAFT)
+    translate_segments([draft], tm=memory, retranslate=True, **GERMAN, **model)
+    assert "Warm spülen." in endpoint.requests[0].prompt and "Entwurf" not in endpoint.requests[0].prompt

@@ -152,3 +152,28 @@ def test_later_layers_of_settings_win(monkeypatch, document):
 )
 def test_which_addresses_are_this_machine(host, is_here):
     assert providers.address("m", f"http://{host}:8000/v1", None, False).is_loopback == is_here
+
+
+def test_local_only_holds_for_a_project_deep_inside_the_folder_that_was_named(tmp_path, document, endpoint):
+    (document.parent / "threadline.toml").write_text("local-only = true")
+    with pytest.raises(ThreadlineError, match="local-only"):
+        translate_file(tmp_path, model="big-cloud", base_url=endpoint.url)
+    assert not endpoint.requests
+
+
+def test_a_key_follows_only_the_address_that_it_was_set_with(monkeypatch):
+    user_config().write_text('model = "openai:a"\nbase-url = "https://proxy.example/v1"\napi-key = "secret"')
+    assert load_options(model="llama3:8b", base_url="https://other.example/v1").api_key is None
+    assert load_options(model="openai:b").base_url == load_options(model="llama3:8b").base_url is not None
+    monkeypatch.setenv("THREADLINE_API_KEY", "mine")
+    assert load_options(base_url="https://other.example/v1").api_key == "mine"
+
+
+def test_notes_hold_no_word_of_another_file_in_the_job(tmp_path, model):
+    one = xliff(tmp_path / "one.xlf", [f"Zorblax buys Initech in year {n}." for n in range(6)])
+    other = xliff(tmp_path / "other.xlf", ["Water the plants.", "Then rest a while."])
+    files = translate_file([one, other], concurrency=1, passage_size=4, **model).files
+    assert (
+        "zorblax" in files[0].output.read_text("utf-8")
+        and "zorblax" not in files[1].output.read_text("utf-8").lower()
+    )

@@ -53,6 +53,9 @@ FAULTS = {
     "too long": lambda r, reply: error(400, "context_length_exceeded") if len(r.asked) > 300 else None,
     "rate limit": every(3, error(429, "rate_limit_exceeded", retry_after_ms="20")),
     "overload": every(3, error(503, "overloaded", retry_after="0.01")),
+    "gateway": lambda r, _: (
+        error(504, "x", "Took too long", retry_after="0.01") if r.number < 13 and r.number % 4 else None
+    ),
     "html": every(4, Response("<html>Wait</html>")),
     "error with status 200": every(4, Response({"error": {"code": 502, "message": "upstream"}})),
     "no choices": every(4, Response({"choices": None})),
@@ -221,3 +224,11 @@ def test_a_model_that_never_answers_in_form_is_not_paid_for_the_whole_document(e
     endpoint.misbehave = lambda *_: "I would rather write a poem."
     results = translate_segments(manual(400), method="sentence", concurrency=1, **GERMAN, **model)
     assert len(endpoint.requests) < 120 and "no usable reply" in results[-1].problem
+
+
+def test_a_segment_whose_tags_derail_the_model_is_translated_without_them(endpoint, model):
+    endpoint.misbehave = lambda request, _: (
+        completion("[1] <b1>" * 9, "length") if "<" in request.asked else None
+    )
+    [result] = translate_segments([Segment(("Press ", BOLD, "Start", UNBOLD, " now."))], **GERMAN, **model)
+    assert result.target == ("Pressʉ ", BOLD, "Startʉ", UNBOLD, " nowʉ.") and result.flags

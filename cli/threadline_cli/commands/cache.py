@@ -46,5 +46,5 @@ def clear(documents: tuple[Path, ...], models: bool) -> None:
         removed = housekeeping.clear(document, models)
         click.echo(
             f"Removed {removed:,} journal entries"
-            + (f" of {document}." if document else ", and all indexes.")
+            + (printable(f" of {document}.") if document else ", and all indexes.")
         )

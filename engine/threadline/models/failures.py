@@ -12,7 +12,8 @@ from threadline.models.providers import Address
 from threadline_formats.errors import ThreadlineError
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit")
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|large|many tokens)|maximum.*tokens", re.I)
+_WINDOW = re.compile(r"context[ _](length|size|window)|batch size", re.I)
+_TOO_LONG = re.compile(r"too (long|large|many tokens)|maximum.*tokens", re.I)
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|moderation|flagged", re.I)
 
 
@@ -76,9 +77,9 @@ def refusal(
         return UnusableError("the service's content filter refused it")
     if status in (400, 422):
         named = [name for name in optional if name == details.get("param") or re.search(rf"\b{name}\b", text)]
-        if named and not re.search(r"context[ _](length|size|window)", text):
+        if named and not _WINDOW.search(text):
             return RefusedFieldError(named[0])
-    if status == 413 or _TOO_LONG.search(text):
+    if status == 413 or _WINDOW.search(text) or (status in (400, 422) and _TOO_LONG.search(text)):
         return TooLongError("it is too long for the model's window")
     if status in (401, 403) or re.search(r"api[ _]key", text, re.I):
         variable = to.provider.key_variable or "THREADLINE_API_KEY"

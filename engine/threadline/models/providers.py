@@ -108,9 +108,14 @@ PROVIDERS = {
 }
 
 
+def provider_of(model: str | None) -> str | None:
+    """None for a bare name, which may hold a colon too, as Ollama's do."""
+    prefix = (model or "").partition(":")[0]
+    return prefix if prefix == EMBEDDED or prefix in PROVIDERS else None
+
+
 def is_embedded(options: Options) -> bool:
-    named = options.model or ""
-    return named == EMBEDDED or named.startswith(f"{EMBEDDED}:") or not (named or options.base_url)
+    return provider_of(options.model) == EMBEDDED or not (options.model or options.base_url)
 
 
 def address(name: str | None, url: str | None, key: str | None, local_only: bool) -> Address:

@@ -94,9 +94,10 @@ def clean_file(path: Path, output: Path | None, options: Options, in_place: bool
     with closing(Journal(cache_folder())) as journal:
         if not in_place:
             outputs.require_writable(output, [path], options.force, journal)
+        is_untouched = journal.wrote(path, outputs.digest(path))
         removed = document.remove_notes()
         document.write(output, {}, None)
-        # A cleaned file may hold a person's edits, so one that replaced its input is not ours to overwrite.
-        if not in_place:
+        # A file that holds a person's edits is never ours to overwrite later.
+        if is_untouched:
             journal.remember_output(output, outputs.digest(output))
     return output, removed

@@ -62,7 +62,9 @@ class Assembler:
 
         if trace.passage is None:
             return trace
-        links = (Link(position(k.position), k.reason, k.words, k.translated) for k in trace.context)
+        placed = ((position(link.position), link) for link in trace.context)
+        # Another file's words must not travel in this one's notes.
+        links = (Link(at, k.reason, k.words if at >= 0 else (), k.translated) for at, k in placed)
         return Trace(
             (position(trace.passage[0]), position(trace.passage[1])),
             tuple({link.position: link for link in links}.values()),

@@ -36,6 +36,8 @@ class Brief:
     source_language: str | None
     target_language: str
     address: str
+    address_in_dialogue: str
+    """There it depends on the speakers, so it is only ever what the user asked for."""
     instructions: str
 
     @property
@@ -44,18 +46,17 @@ class Brief:
         return f"{source}into {languages.name(self.target_language)}"
 
 
-def brief(options: Options, source_language: str | None, target_language: str, is_dialogue: bool) -> Brief:
-    """In dialogue the form of address depends on the speakers, so none is assumed."""
+def brief(options: Options, source_language: str | None, target_language: str) -> Brief:
     forms = _ADDRESS.get(languages.parse(target_language).base)
     formality, guide = _for(target_language, options.formality), _for(target_language, options.style_guides)
     style = decode(read_bytes(guide), guide.name)[0].strip() if guide else ""
     address = ""
     if formality:
         address = f"Use {formality} address" + (f" ({forms[formality == 'informal']})." if forms else ".")
-    elif forms and not (is_dialogue or options.paper or style):
+    elif forms and not (options.paper or style):
         address = f"Use {forms[0]} unless told or shown otherwise."
     instructions = "\n".join(filter(None, [options.instructions.strip(), style]))
-    return Brief(source_language, target_language, address, instructions)
+    return Brief(source_language, target_language, address, address if formality else "", instructions)
 
 
 def _for(language: str, settings: Mapping[str, T]) -> T | None:

@@ -19,5 +19,6 @@ def _line(source: str, strict: bool) -> str:
     tags = [json.dumps(tag) for tag in _TAG.findall(source)]
     if strict and tags:
         return " letter* ".join(["", *tags, ""])
-    bare_bracket = ['"<" [ =]'] if "<" in _TAG.sub("", source) else []
-    return f"({' | '.join(['letter', *tags, *bare_bracket])})+"
+    letter = '(letter | "<" [ =])' if "<" in _TAG.sub("", source) else "letter"
+    # No more tags than the source has, or a small model may repeat one for ever.
+    return f"{letter}* (({' | '.join(tags)}) {letter}*){{0,{len(tags)}}}" if tags else f"{letter}+"

@@ -24,7 +24,7 @@ CREATE TABLE IF NOT EXISTS uses (
     key TEXT NOT NULL REFERENCES entries ON DELETE CASCADE, document TEXT NOT NULL,
     PRIMARY KEY (key, document)
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS outputs (path TEXT PRIMARY KEY, digest TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS outputs (path TEXT PRIMARY KEY, digest TEXT NOT NULL, is_cut_short INT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 _KEYS = "(SELECT value FROM json_each(?))"
@@ -117,7 +117,7 @@ class Journal:
         for document in filter(None, documents):
             db.execute(
                 f"INSERT OR IGNORE INTO uses SELECT key, ? FROM entries WHERE key IN {_KEYS}",
-                (document, listed),
+                (_storable(document), listed),
             )
 
     def holdings(self) -> list[Holding]:
@@ -136,16 +136,22 @@ class Journal:
                 db.execute("DELETE FROM outputs")
             else:
                 owned = "DELETE FROM entries WHERE key IN (SELECT key FROM uses WHERE document = ?)"
-                removed = db.execute(owned, (document,)).rowcount
+                removed = db.execute(owned, (_storable(document),)).rowcount
         with self._transaction() as db:
             db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
         return removed
 
-    def remember_output(self, path: Path, digest: str) -> None:
+    def remember_output(self, path: Path, digest: str, is_cut_short: bool = False) -> None:
         with self._transaction() as db:
-            db.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?)", (key_of(str(path.resolve())), digest))
+            row = (key_of(str(path.resolve())), digest, is_cut_short)
+            db.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", row)
 
-    def wrote(self, path: Path, digest: str) -> bool:
+    def wrote(self, path: Path, digest: str, only_cut_short: bool = False) -> bool:
         with self._transaction() as db:
-            query = "SELECT 1 FROM outputs WHERE path = ? AND digest = ?"
-            return bool(db.execute(query, (key_of(str(path.resolve())), digest)).fetchone())
+            query = "SELECT 1 FROM outputs WHERE path = ? AND digest = ? AND is_cut_short >= ?"
+            return bool(db.execute(query, (key_of(str(path.resolve())), digest, only_cut_short)).fetchone())
+
+
+def _storable(name: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return name.encode(errors="backslashreplace").decode()

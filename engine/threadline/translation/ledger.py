@@ -11,12 +11,24 @@ from typing import Any
 
 from threadline.context.words import words
 from threadline.results import Example, Link, Outcome, Reason, Trace
+from threadline.translation import wire
 from threadline.translation.journal import Journal, key_of
 from threadline.translation.nodes import Draft, Node
-from threadline_formats.segment import Kind, plain
+from threadline_formats.segment import Kind, is_legal, plain
 
 # What a string this short means depends on where it stands.
 SHORT_WORDS, _SHORT_CHARACTERS = 2, 40
+
+
+def _wording(node: Node) -> tuple[object, ...]:
+    codes = tuple((code.text, code.fixed) for code in node.tags)
+    return node.line, codes, node.segment.notes, node.segment.max_length
+
+
+def _depends_on_place(node: Node) -> bool:
+    kind = node.segment.kind
+    is_short = len(node.text) <= _SHORT_CHARACTERS and sum(map(bool, words(node.text))) <= SHORT_WORDS
+    return kind is Kind.CUE or (is_short and kind is not Kind.HEADING)
 
 
 class Ledger:
@@ -30,9 +42,13 @@ class Ledger:
         leaders: dict[str, Node] = {}
         followers: dict[Node, list[Node]] = defaultdict(list)
         due = [node for node in self._nodes if node.is_open]
+        confirmed = {_wording(n): n for n in self._nodes if n.is_reviewed and n.outcome is Outcome.KEPT}
         for node in due:
             node.key = self._key(node)
-            leader = leaders.setdefault(node.key, node)
+            model = confirmed.get(_wording(node)) if confirmed and not _depends_on_place(node) else None
+            if model and is_legal(node.core, wire.decode(model.reply, node.core, node.tags)[0]):
+                node.take(Draft(model.reply, Trace((model.index, model.index), repeats=model.index)))
+            leader = leaders.setdefault(node.key, node) if node.is_open or not model else model
             if leader is not node and node.segment.kind is not Kind.CUE:
                 node.leader = leader
                 followers[leader].append(node)
@@ -45,18 +61,11 @@ class Ledger:
 
     def _key(self, node: Node) -> str:
         segment = node.segment
-        depends_on_place = segment.kind is Kind.CUE or (
-            segment.kind is not Kind.HEADING
-            and len(node.text) <= _SHORT_CHARACTERS
-            and sum(map(bool, words(node.text))) <= SHORT_WORDS
-        )
-        around = self._nodes[max(0, node.index - 1) : node.index + 2] if depends_on_place else []
+        around = self._nodes[max(0, node.index - 1) : node.index + 2] if _depends_on_place(node) else []
         return key_of(
             self._setting,
-            node.line,
-            [(code.text, code.fixed) for code in node.tags],
-            segment.notes,
-            segment.max_length,
+            _wording(node),
+            segment.kind is Kind.CUE,
             [(term.source, term.targets, term.forbidden, term.note) for term in node.terms],
             [(plain(match.source), plain(match.target), match.percent) for match in node.matches],
             plain(segment.target) if node.percent else "",

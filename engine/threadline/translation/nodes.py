@@ -10,7 +10,7 @@ from threadline.memory.match import Match
 from threadline.models import tokens
 from threadline.results import Outcome, Trace
 from threadline.translation import wire
-from threadline_formats.segment import Code, Content, Role, Segment, content, prose
+from threadline_formats.segment import Code, Content, Role, Segment, Status, content, prose
 from threadline_formats.terms import Term
 
 REPAIR_FROM_PERCENT = 75
@@ -98,6 +98,10 @@ class Node:
 
     def reopen(self) -> None:
         self.outcome, self.target, self.reply, self.trace, self.flags = Outcome.OPEN, (), "", _NO_TRACE, ()
+
+
+def is_fuzzy_draft(segment: Segment) -> bool:
+    return segment.status is Status.DRAFT and bool(segment.target) and 0 < (segment.percent or 100) < 100
 
 
 def trim(text: Content) -> tuple[str, Content, str]:

@@ -14,8 +14,8 @@ from threadline.models.providers import Profile
 from threadline.results import Example, Link, Trace
 from threadline.translation import wire
 from threadline.translation.brief import Brief
-from threadline.translation.nodes import REPAIR_FROM_PERCENT, Node
-from threadline_formats.segment import Kind, Status, plain
+from threadline.translation.nodes import REPAIR_FROM_PERCENT, Node, is_fuzzy_draft
+from threadline_formats.segment import Kind, plain
 from threadline_formats.terms import Term
 
 Pair = tuple[str, str]
@@ -115,12 +115,14 @@ class Prompts:
         rules = []
         if any(node.tags for node in nodes):
             rules.append("Keep every tag once, with the words it belongs to.")
+        address = self.brief.address
         if any(node.segment.kind is Kind.CUE for node in nodes):
+            address = self.brief.address_in_dialogue
             rules.append("These are subtitles; a sentence may span lines.")
         if request.is_retry:
             rules.append("Translate every word. Give one line for each number. Add no tag.")
         return self._prompt(
-            [task, self.brief.address, self.brief.instructions, *rules, *sections],
+            [task, address, self.brief.instructions, *rules, *sections],
             pairs,
             [n.line for n in nodes],
         )
@@ -203,7 +205,7 @@ def _notes(node: Node, repaired_from: list[int]) -> Iterator[str]:
         f"{tag} is {code.text}" for code, tag in node.tags.items() if code.kind == "placeholder" and code.text
     ]:
         yield ", ".join(named)[:_LONGEST_NOTE]
-    draft = wire.encode(segment.target, node.tags) if node.percent and segment.status is Status.DRAFT else ""
+    draft = wire.encode(segment.target, node.tags) if is_fuzzy_draft(segment) else ""
     if draft and not (
         repaired_from and plain(node.matches[0].target).strip() == plain(segment.target).strip()
     ):

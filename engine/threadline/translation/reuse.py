@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from threadline.memory.match import Match
 from threadline.models import tokens
 from threadline.results import Example, Outcome, Trace
-from threadline.translation.nodes import REPAIR_FROM_PERCENT, Node, Source
+from threadline.translation.nodes import REPAIR_FROM_PERCENT, Node, Source, is_fuzzy_draft
 from threadline_formats.segment import (
     Code,
     Content,
@@ -77,7 +77,7 @@ class Reuse:
         if self.longest_line is None or not whole.is_open or segment.kind is Kind.CUE:
             return [whole]
         is_long = whole.cost > self.longest_line and not whole.percent and not segment.max_length
-        if not is_long and (not has_memory or _is_fuzzy_draft(segment)):
+        if not is_long and (not has_memory or is_fuzzy_draft(segment)):
             return [whole]
         sentences = split_sentences(segment.source, self.source_language)
         if has_memory and len(sentences) > 1:
@@ -100,7 +100,7 @@ class Reuse:
     def _is_due(self, segment: Segment) -> bool:
         if segment.status is Status.PROTECTED:
             return False
-        return self.retranslate or segment.status is Status.OPEN or _is_fuzzy_draft(segment)
+        return self.retranslate or segment.status is Status.OPEN or is_fuzzy_draft(segment)
 
     def _match(self, node: Node, before: str, after: str) -> None:
         segment = node.segment
@@ -126,17 +126,13 @@ class Reuse:
                 match = as_match(segment.source, Unit(offer.source, offer.target, is_reviewed=False))
                 matches.append(replace(match, percent=offer.percent or match.percent))
         node.matches = _best(matches)
-        if _is_fuzzy_draft(segment):
+        if is_fuzzy_draft(segment):
             node.percent = segment.percent
         elif node.matches and node.matches[0].percent >= REPAIR_FROM_PERCENT:
             node.percent = min(99, node.matches[0].percent)
 
     def _is_sound(self, segment: Segment, target: Content) -> bool:
         return not any(finding.check in _DISQUALIFYING for finding in self.checker.check(segment, target))
-
-
-def _is_fuzzy_draft(segment: Segment) -> bool:
-    return segment.status is Status.DRAFT and bool(segment.target) and 0 < (segment.percent or 100) < 100
 
 
 def _best(matches: list[Match]) -> list[Match]:

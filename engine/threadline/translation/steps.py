@@ -136,7 +136,9 @@ class Steps:
             # A model may echo the pair, or explain the term; neither is a hint worth giving.
             rendering = text.rpartition(" = ")[2].strip()
             entry.rendering = rendering if len(rendering) <= 5 * len(entry.source) + 25 else ""
-        self.ledger.record_texts({self._about(entry): entry.rendering or "" for entry in entries})
+        self.ledger.record_texts(
+            {self._about(entry): entry.rendering for entry in entries if entry.rendering}
+        )
 
     def _summarise(self, step: Summarise) -> str:
         translator = self.translator

@@ -29,9 +29,9 @@ _SENTENCE_WORDS = 4
 class Stamina:
     """How many lines a model manages at once. It falls when two passages running have to be split."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_succeeded: bool) -> None:
         self.lines = 10**6
-        self._was_split = self._has_succeeded = False
+        self._was_split, self._has_succeeded = False, has_succeeded
         self._failures = 0
 
     def fail(self, cause: UnusableError) -> None:
@@ -72,9 +72,7 @@ class Translator:
                 return self._in_parts(request, (len(nodes) + 1) // 2, accept)
             if not request.is_retry:
                 return self._translate(request.bare(), accept)
-            nodes[0].problem = str(error)
-            self.stamina.fail(error)
-            return 0
+            return self._last_resort(request, error, accept)
         spoilt = {node: draft for node, draft in drafts.items() if not _has_sound_codes(node, draft.line)}
         unchanged = [
             node for node, draft in drafts.items() if node not in spoilt and self._is_echo(node, draft)
@@ -92,6 +90,18 @@ class Translator:
                 if node not in retried or not _has_sound_codes(node, retried[node].line):
                     self._mend_codes(node, draft, accept)
         return len(nodes)
+
+    def _last_resort(self, request: Request, error: UnusableError, accept: Accept) -> int:
+        """It may be the tags that derail the model, so a segment that has some goes once without them."""
+        [node] = request.nodes
+        untagged = Node(node.document, node.position, node.segment, (" ".join(node.text.split()),))
+        untagged.index, untagged.terms = node.index, node.terms
+        if node.tags and (draft := self._ask_again(replace(request, nodes=(untagged,))).get(untagged)):
+            self._mend_codes(node, draft, accept)
+            return 1
+        node.problem = str(error)
+        self.stamina.fail(error)
+        return 0
 
     def _in_parts(self, request: Request, size: int, accept: Accept) -> int:
         nodes, context, longest = request.nodes, request.context, 0
