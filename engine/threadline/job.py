@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from threadline.context import methods
@@ -13,8 +12,6 @@ from threadline.context.analysis import Analysis
 from threadline.context.examples import Retriever
 from threadline.context.plan import Step
 from threadline.context.planner import Planner
-from threadline.context.words import FUNCTION_WORD, commonness, words
-from threadline.memory.wordforms import has_form_of
 from threadline.models.chat import Model, Usage
 from threadline.models.failures import EndpointError
 from threadline.options import Options
@@ -63,21 +60,6 @@ class References:
     previous: Previous | None = None
     stamp: str = ""
     """Changes whenever a memory's file does."""
-
-
-def _correction(draft: str, confirmed: str, language: str) -> Callable[[str], bool]:
-    """Which texts an edit outdates: those with a word that it replaced or qualified; all after a rewrite."""
-    old, new = ([word.casefold() for word in words(text) if word] for text in (draft, confirmed))
-    edit = SequenceMatcher(None, old, new, autojunk=False)
-    if edit.ratio() < 0.5:
-        return lambda text: True
-    telling = {word for word in (*old, *new) if commonness(language).get(word, 0) < FUNCTION_WORD}
-    touched = set(old) - set(new)
-    for kind, at, _, start, end in edit.get_opcodes():
-        if kind == "insert" and telling.intersection(new[start:end]).difference(old):
-            touched.update(old[max(0, at - 1) : at + 1])
-    touched &= telling
-    return lambda text: any(has_form_of(text, word, language) for word in touched)
 
 
 class Job:
@@ -130,6 +112,7 @@ class Job:
         # For each correction so far, which texts it outdates; for each node, the last that concerned it.
         self._corrections: list[Callable[[str], bool]] = []
         self._outdated: dict[Node, int] = {}
+        self._finished: dict[tuple[int, int], SegmentResult] = {}
 
     def _setting(self, scope: str) -> str:
         options, job = self._services.options, self._prompts.brief
@@ -180,6 +163,8 @@ class Job:
                     node.accept(draft)
                 done.update(current)
                 on_progress(len(done), len(due))
+            for node in current:  # now, while other requests are out, and not all at the end
+                self.result(node.position, node.document)
 
         if due:
             self._services.model.connect()
@@ -236,8 +221,11 @@ class Job:
 
     def confirm(self, position: int, target: Content, document: int = 0) -> list[int]:
         """Takes a person's translation as the truth. Gives the positions of the drafts that this drops."""
+        from threadline.translation.corrections import outdated_by
+
         [node] = self._pieces[document][position]
         with self._lock:
+            self._finished.clear()
             was, draft = node.reply, prose(node.target)
             repeats = (node.leader or node, *(node.leader or node).followers)
             node.settle(Outcome.KEPT, target, is_reviewed=True)
@@ -246,7 +234,7 @@ class Job:
                 entry.settled_by = node
             if node.reply == was:
                 return []
-            outdates = _correction(draft, prose(target), self.target_language)
+            outdates = outdated_by(draft, prose(target), self.target_language)
             self._corrections.append(outdates)
             for entry in entries:
                 if outdates(entry.rendering or ""):
@@ -273,7 +261,12 @@ class Job:
 
     def result(self, position: int, document: int = 0) -> SegmentResult:
         with self._lock:
-            return self._assembler.result(self.sources[document].segments, self._pieces[document][position])
+            result = self._finished.get((document, position)) or self._assembler.result(
+                self.sources[document].segments, self._pieces[document][position]
+            )
+            if result.outcome is not Outcome.OPEN:
+                self._finished[document, position] = result
+            return result
 
     def results(self, document: int = 0) -> list[SegmentResult]:
         return [self.result(position, document) for position in range(len(self._pieces[document]))]

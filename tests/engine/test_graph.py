@@ -9,7 +9,7 @@ import pytest
 
 from threadline import translate_segments
 from threadline.context.graph import Graph, Shape
-from threadline.context.words import words
+from threadline.context.words import commonness, words
 from threadline.models.embedders import by_characters
 
 WORDS = [["pump", "valve"], ["cable", "plug"], ["pump", "lid"], ["pump", "valve", "valve"]]
@@ -117,3 +117,11 @@ def test_letter_vectors_tell_related_text_from_unrelated():
         ["Empty the drip tray.", "The drip tray is empty.", "Quick zebras vex jumpy fowl.", ""]
     )
     assert vectors[0] @ vectors[1] > 0.5 > 0.15 > abs(vectors[0] @ vectors[2])
+
+
+@pytest.mark.parametrize(("language", "word"), [("en-GB", "tray"), ("de", "und"), ("no", "ikke")])
+def test_commonness_is_wordfreqs(language, word):
+    import wordfreq
+
+    assert commonness(language)[word] == pytest.approx(wordfreq.zipf_frequency(word, language), abs=0.011)
+    assert commonness("th") == {}

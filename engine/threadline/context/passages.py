@@ -10,11 +10,13 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from threadline.models.providers import Profile
 from threadline.translation.nodes import Node
 from threadline_formats.segment import Kind
 
+T = TypeVar("T")
 Passage = tuple[Node, ...]
 Bond = Callable[[Node, Node], float]
 
@@ -22,18 +24,24 @@ Bond = Callable[[Node, Node], float]
 SHORTEST_LANE_TOKENS = 100
 LONGEST_SENTENCE_CUES = 6
 # How much longer than the shortest possible a lane may be, for the sake of a better cut.
-_LANE_SLACK = 1.01
+_LANE_SLACK = 1.003
 
 
 def lanes(nodes: Sequence[Node], profile: Profile, bond: Bond) -> list[list[Passage]]:
     """`bond` tells how closely two neighbours belong together; cuts go where it is weakest."""
     thoughts = _thoughts(nodes)
     # Each line also bears its share of a request's delay.
-    delay = round(profile.delay_s * profile.writes / profile.passage_lines * 1.5)
+    delay = round(profile.delay_s * profile.writes / profile.passage_lines * 1.2)
     costs = [sum(node.cost + delay for node in thought) for thought in thoughts]
     count = max(1, min(profile.slots, sum(costs) // SHORTEST_LANE_TOKENS))
     cut = _cut(thoughts, costs, _shortest_limit(costs, count) * _LANE_SLACK, bond)
     return [_passages(lane, profile, bond) for lane in cut]
+
+
+def even_runs(items: Sequence[T], costs: Sequence[int], count: int) -> list[Sequence[T]]:
+    """At most `count` runs, the costliest as cheap as it can be."""
+    starts = _latest_starts([0, *accumulate(costs)], _shortest_limit(costs, count)) if items else []
+    return [items[start:end] for start, end in pairwise(starts)]
 
 
 def _thoughts(nodes: Sequence[Node]) -> list[Passage]:

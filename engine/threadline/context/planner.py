@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,14 +13,15 @@ from threadline.context.analysis import Analysis
 from threadline.context.passages import Passage
 from threadline.context.plan import AskTerms, Plan, Retrieve, Select, Step, Summarise, Translate
 from threadline.context.term_sheet import Entry
+from threadline.models import tokens
 from threadline.models.providers import Profile
 from threadline.results import Link, Reason
-from threadline.translation.nodes import Node
+from threadline.translation.nodes import LINE_TOKENS, Node
 
 # Context beyond a passage's first links is kept within this many source tokens, or this share of the passage.
 CONTEXT_TOKENS, CONTEXT_SHARE = 60, 0.4
 # A small model runs on a processor, where reading the context takes most of the time.
-SMALL_CONTEXT_TOKENS = 36
+SMALL_CONTEXT_TOKENS = 38
 ANCHORS = 2
 TERMS_A_REQUEST = (4, 60)
 _OWN_EXAMPLES = 200
@@ -86,17 +88,12 @@ class Planner:
         for entry in entries:
             if entry.rendering is None:
                 families[entry.family[0]].append(entry)
-        count = sum(map(len, families.values()))
-        fewest, most = TERMS_A_REQUEST
-        most = min(most, self._profile.passage_tokens // 16)
-        waves = -(-count // (most * self._profile.slots))
-        size = max(fewest, count / max(1, waves * self._profile.slots))
-        batches: dict[int, list[Entry]] = defaultdict(list)
-        done = 0
-        for family in families.values():
-            batches[int(done / size)] += family
-            done += len(family)
-        for batch in batches.values():
+        groups, slots = list(families.values()), self._profile.slots
+        count, (fewest, most) = sum(map(len, groups)), TERMS_A_REQUEST
+        waves = math.ceil(count / (min(most, self._profile.passage_tokens // 16) * slots))
+        costs = [sum(tokens.estimate(entry.source) + LINE_TOKENS for entry in group) for group in groups]
+        for run in passages.even_runs(groups, costs, min(waves * slots, math.ceil(count / fewest))):
+            batch = [entry for group in run for entry in group]
             self._asks |= dict.fromkeys(batch, self._add(AskTerms((), _senses(batch))))
         return self.plan
 

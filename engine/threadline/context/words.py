@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import gzip
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgpack
 
 from threadline_formats import languages
 
@@ -43,13 +48,14 @@ def count_words(text: str) -> int:
 @lru_cache(maxsize=8)
 def commonness(language: str) -> dict[str, float]:
     """The Zipf value of each word that is not rare, in folded case; empty for a language with no list."""
-    import wordfreq
-
+    # Importing wordfreq takes ten times as long as reading its list: a header, then a bucket a hundredth.
+    package = find_spec("wordfreq")
+    assert package and package.origin
     base = languages.parse(language).base
-    base = _WORDLISTS.get(base, base)
-    if base not in wordfreq.available_languages("small"):
+    file = Path(package.origin).with_name("data") / f"small_{_WORDLISTS.get(base, base)}.msgpack.gz"
+    if not base.isalpha() or not file.is_file():
         return {}
-    buckets = wordfreq.get_frequency_list(base, "small")[: round((9 - RARE_WORD) * 100) + 1]
+    buckets = msgpack.unpackb(gzip.decompress(file.read_bytes()))[1 : round((9 - RARE_WORD) * 100) + 2]
     return {word: 9 - number / 100 for number, bucket in enumerate(buckets) for word in bucket}
 
 

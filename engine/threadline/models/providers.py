@@ -20,7 +20,7 @@ class Profile:
     slots: int = 16
     window: int = 16_384
     """Tokens that a request and its reply may take together."""
-    passage_lines: int = 25
+    passage_lines: int = 40
     timeout_s: float = 180
     # For --dry-run: a typical request's delay, and reading and writing speeds in tokens a second.
     delay_s: float = 0.5
@@ -34,7 +34,7 @@ class Profile:
 
     @property
     def passage_tokens(self) -> int:
-        return min(1000, self.window // 6)
+        return min(800, self.window // 6)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 # A short Latin word, a few letters of another alphabet, a few figures, or any other character.
-_TOKEN = re.compile(r"[a-zA-Z]{1,7}|[\u00c0-\u06ff]{1,3}|\d{1,3}|\S")
+_TOKEN = re.compile(r"[a-zA-Z]{1,6}|[\u00c0-\u06ff]{1,3}|\d{1,3}|\S")
 
 
 def estimate(text: str) -> int:

@@ -16,8 +16,8 @@ from threadline.translation.journal import Journal, key_of
 from threadline.translation.nodes import Draft, Node
 from threadline_formats.segment import Kind, is_legal, plain
 
-# What a string this short means depends on where it stands.
-SHORT_WORDS, _SHORT_CHARACTERS = 2, 40
+# What a lone word means depends on where it stands. Longer labels gain more from being the same throughout.
+SHORT_WORDS, _SHORT_CHARACTERS = 1, 40
 
 
 def _wording(node: Node) -> tuple[object, ...]:

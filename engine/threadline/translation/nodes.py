@@ -14,7 +14,7 @@ from threadline_formats.segment import Code, Content, Role, Segment, Status, con
 from threadline_formats.terms import Term
 
 REPAIR_FROM_PERCENT = 75
-_LINE_TOKENS = 4
+LINE_TOKENS = 4
 _NO_TRACE = Trace()
 
 
@@ -50,7 +50,7 @@ class Node:
         self.tags = wire.tags_of(self.core)
         self.line = wire.encode(self.core, self.tags)
         self.text = prose(self.core)
-        self.cost = tokens.estimate(self.line) + _LINE_TOKENS
+        self.cost = tokens.estimate(self.line) + LINE_TOKENS
 
         self.matches: Sequence[Match] = ()
         self.terms: Sequence[Term] = ()
