@@ -40,7 +40,7 @@ def package_folder(document: str) -> Path:
 
 def clear(document: Path | None = None, models: bool = False) -> int:
     """Removes what is held of one document or memory, or all clients' text. Gives the number of entries."""
-    folder, name = cache_folder(), document and str(document.resolve())
+    folder, name = cache_folder(), str(document.resolve()) if document else None
     with closing(Journal(folder)) as journal:
         removed = journal.clear(name)
     if name:

@@ -63,7 +63,7 @@ class Opening:
         return later is self.document or self.live.result().update(later.segments)
 
     def close(self) -> None:
-        self.live.add_done_callback(lambda live: live.exception() or live.result().close())
+        self.live.add_done_callback(lambda live: None if live.exception() else live.result().close())
 
 
 class Shelf:

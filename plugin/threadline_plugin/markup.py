@@ -85,7 +85,8 @@ def read(text: str, markup: Markup = ANGLED) -> Tagged:
 
 def _partners(tags: list[tuple[Role, str]]) -> dict[int, int]:
     """The two ends of each pair that nests properly."""
-    partners, opened = {}, list[int]()
+    partners: dict[int, int] = {}
+    opened: list[int] = []
     for number, (role, name) in enumerate(tags):
         if role is Role.OPEN:
             opened.append(number)
