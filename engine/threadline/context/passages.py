@@ -18,6 +18,8 @@ from threadline_formats.segment import Kind
 
 T = TypeVar("T")
 Passage = tuple[Node, ...]
+Bound = tuple[Sequence[int], float]
+"""Amounts, and the limit on a run of them."""
 Bond = Callable[[Node, Node], float]
 
 # A shorter lane would spend more on its prompt than it saves in time.
@@ -30,17 +32,26 @@ _LANE_SLACK = 1.003
 def lanes(nodes: Sequence[Node], profile: Profile, bond: Bond) -> list[list[Passage]]:
     """`bond` tells how closely two neighbours belong together; cuts go where it is weakest."""
     thoughts = _thoughts(nodes)
-    # Each line also bears its share of a request's delay.
-    delay = round(profile.delay_s * profile.writes / profile.passage_lines * 1.2)
-    costs = [sum(node.cost + delay for node in thought) for thought in thoughts]
+    lines, costs = _measures(thoughts)
     count = max(1, min(profile.slots, sum(costs) // SHORTEST_LANE_TOKENS))
-    cut = _cut(thoughts, costs, _shortest_limit(costs, count) * _LANE_SLACK, bond)
-    return [_passages(lane, profile, bond) for lane in cut]
+    delay = profile.delay_s * profile.writes
+    bounds: list[Bound] = [(costs, _shortest_limit(costs, count) * _LANE_SLACK)]
+    # A lane of many short lines would need one request more than the others, and so finish last.
+    by_lines = (lines, math.ceil(sum(lines) / count / profile.passage_lines) * profile.passage_lines)
+    if (limit := _shortest_limit(costs, count, [by_lines])) < bounds[0][1] + delay:
+        bounds = [by_lines, (costs, limit * _LANE_SLACK)]
+    return [_passages(lane, profile, bond) for lane in _cut(thoughts, bounds, bond)]
+
+
+def _measures(thoughts: Sequence[Passage]) -> tuple[list[int], list[int]]:
+    return [len(thought) for thought in thoughts], [
+        sum(node.cost for node in thought) for thought in thoughts
+    ]
 
 
 def even_runs(items: Sequence[T], costs: Sequence[int], count: int) -> list[Sequence[T]]:
     """At most `count` runs, the costliest as cheap as it can be."""
-    starts = _latest_starts([0, *accumulate(costs)], _shortest_limit(costs, count)) if items else []
+    starts = _latest_starts(_running([(costs, _shortest_limit(costs, count))])) if items else []
     return [items[start:end] for start, end in pairwise(starts)]
 
 
@@ -60,37 +71,41 @@ def _thoughts(nodes: Sequence[Node]) -> list[Passage]:
 def _passages(lane: Sequence[Passage], profile: Profile, bond: Bond) -> list[Passage]:
     if profile.is_small:
         return list(lane)
-    passages = []
-    for run in _cut(lane, [len(thought) for thought in lane], profile.passage_lines, bond):
-        costs = [sum(node.cost for node in thought) for thought in run]
-        passages += [sum(part, ()) for part in _cut(run, costs, profile.passage_tokens, bond)]
-    return passages
+    lines, costs = _measures(lane)
+    runs = _cut(lane, [(lines, profile.passage_lines), (costs, profile.passage_tokens)], bond)
+    return [sum(run, ()) for run in runs]
 
 
-def _latest_starts(totals: Sequence[int], limit: float) -> list[int]:
-    """The fewest runs within the limit, filled from the end: no cut can come earlier than these."""
-    starts = [len(totals) - 1]
-    while starts[-1]:
-        starts.append(min(starts[-1] - 1, bisect_left(totals, totals[starts[-1]] - limit)))
+def _latest_starts(bounds: Sequence[Bound]) -> list[int]:
+    """The fewest runs within the limits, filled from the end: no cut can come earlier than these."""
+    starts = [len(bounds[0][0]) - 1]
+    while end := starts[-1]:
+        starts.append(min(end - 1, max(bisect_left(totals, totals[end] - limit) for totals, limit in bounds)))
     return starts[::-1]
 
 
-def _shortest_limit(costs: Sequence[int], count: int) -> int:
-    totals = [0, *accumulate(costs)]
+def _running(measures: Sequence[Bound]) -> list[Bound]:
+    return [([0, *accumulate(amounts)], limit) for amounts, limit in measures]
+
+
+def _shortest_limit(costs: Sequence[int], count: int, others: Sequence[Bound] = ()) -> float:
+    """Infinite if the other bounds alone need more than `count` runs."""
+    totals, bounds = [0, *accumulate(costs)], _running(others)
     limits = range(max(costs), totals[-1] + 1)
-    return limits[
-        bisect_left(limits, True, key=lambda limit: len(_latest_starts(totals, limit)) <= count + 1)
-    ]
+    found = bisect_left(
+        limits, True, key=lambda limit: len(_latest_starts([*bounds, (totals, limit)])) <= count + 1
+    )
+    return limits[found] if found < len(limits) else math.inf
 
 
-def _cut(
-    thoughts: Sequence[Passage], costs: Sequence[int], limit: float, bond: Bond
-) -> list[Sequence[Passage]]:
-    totals = [0, *accumulate(costs)]
-    earliest = _latest_starts(totals, limit)
+def _cut(thoughts: Sequence[Passage], measures: Sequence[Bound], bond: Bond) -> list[Sequence[Passage]]:
+    """The fewest runs within every measure's limit, and about even by the last."""
+    bounds = _running(measures)
+    earliest, (totals, limit) = _latest_starts(bounds), bounds[-1]
     cuts = [0]
     for number, first in enumerate(earliest[1:-1], 1):
-        last = min(bisect_right(totals, totals[cuts[-1]] + limit) - 1, earliest[number + 1] - 1)
+        reach = min(bisect_right(sums, sums[cuts[-1]] + most) for sums, most in bounds)
+        last = min(reach, earliest[number + 1]) - 1
         even = totals[cuts[-1]] + (totals[-1] - totals[cuts[-1]]) / (len(earliest) - number)
 
         def harm(cut: int, even: float = even) -> float:
