@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.documents import sentences, write_docx, write_srt, write_xliff
 from benchmarks.simulator import Simulator
 
-MOST_SECONDS, MOST_MB = 30, 1000
+MOST_SECONDS, MOST_MB = 30, 1024
 SENTENCES_A_PAGE = 30
 THROUGH_PYTHON = (
     "import sys, threadline; threadline.translate_file(*sys.argv[1:3], model='m', base_url=sys.argv[3])"

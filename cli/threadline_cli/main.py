@@ -61,7 +61,7 @@ def threadline() -> None:
 
 def main() -> None:
     # A job builds many objects and frees few, so collecting often only costs time.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         # Windows gives a pipe a legacy code page, which holds few of the world's letters.
         if isinstance(stream, io.TextIOWrapper):

@@ -21,11 +21,12 @@ _BAND_OF = {Outcome.PREVIOUS: "previous", Outcome.EXACT: "exact", **dict.fromkey
 _FUZZY_BANDS = ((95, "95-99%"), (85, "85-94%"), (75, "75-84%"), (0, "new"))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Assembler:
     nodes: Sequence[Node]
     checker: Checker
     target_language: str
+    _last: tuple[object, tuple[tuple[int, int], tuple[Link, ...]], str] | None = None
 
     def result(self, segments: Sequence[Segment], pieces: Sequence[Node]) -> SegmentResult:
         first = pieces[0]
@@ -40,10 +41,10 @@ class Assembler:
         if first.outcome is Outcome.COPIED:
             return SegmentResult(segment, Outcome.COPIED, target)
         outcome, percent, trace = _combined(pieces)
-        trace = self._in_positions(trace, first.document)
+        trace, context = self._in_positions(trace, first.document, segments)
         findings = (finding.message for finding in self.checker.check(segment, target))
         flags = tuple(dict.fromkeys([*(flag for piece in pieces for flag in piece.flags), *findings]))
-        note = notes.note(segments, outcome, percent, trace)
+        note = notes.note(segments, outcome, percent, trace, context)
         is_reviewed = all(piece.is_reviewed for piece in pieces)
         return SegmentResult(segment, outcome, target, percent, flags, trace, note, is_reviewed=is_reviewed)
 
@@ -55,25 +56,30 @@ class Assembler:
             parts += [*piece.target, "" if runs_together else piece.after or ("" if ends_line else " ")]
         return content([*parts, *pieces[-1].target, pieces[-1].after])
 
-    def _in_positions(self, trace: Trace, document: int) -> Trace:
+    def _in_positions(self, trace: Trace, document: int, segments: Sequence[Segment]) -> tuple[Trace, str]:
+        """With the note on its context. Both are worked out once for a run of one passage's segments."""
+
         def position(index: int) -> int:
             node = self.nodes[index]
             return node.position if node.document == document else -1
 
         if trace.passage is None:
-            return trace
-        placed = ((position(link.position), link) for link in trace.context)
-        # Another file's words must not travel in this one's notes.
-        links = (Link(at, k.reason, k.words if at >= 0 else (), k.translated) for at, k in placed)
+            return trace, ""
+        if self._last is None or self._last[0] != (document, trace.passage, trace.context):
+            placed = ((position(link.position), link) for link in trace.context)
+            # Another file's words must not travel in this one's notes.
+            links = {at: Link(at, k.reason, k.words if at >= 0 else (), k.translated) for at, k in placed}
+            shared = (position(trace.passage[0]), position(trace.passage[1])), tuple(links.values())
+            self._last = (
+                (document, trace.passage, trace.context),
+                shared,
+                notes.context_note(segments, *shared),
+            )
+        _, (passage, context), said = self._last
+        repeats = None if trace.repeats is None else position(trace.repeats)
         return Trace(
-            (position(trace.passage[0]), position(trace.passage[1])),
-            tuple({link.position: link for link in links}.values()),
-            trace.examples,
-            trace.glossary,
-            trace.hints,
-            trace.summary,
-            None if trace.repeats is None else position(trace.repeats),
-        )
+            passage, context, trace.examples, trace.glossary, trace.hints, trace.summary, repeats
+        ), said
 
 
 def _combined(pieces: Sequence[Node]) -> tuple[Outcome, int | None, Trace]:

@@ -25,11 +25,8 @@ def label(segments: Sequence[Segment], position: int) -> str:
     return "another file" if position < 0 else segments[position].label or str(position + 1)
 
 
-def note(segments: Sequence[Segment], outcome: Outcome, percent: int | None, trace: Trace) -> str:
-    if outcome in _SETTLED or trace.passage is None:
-        return _SETTLED.get(outcome, "")
-    if trace.repeats is not None:
-        return f"Repeats {label(segments, trace.repeats)}."
+def context_note(segments: Sequence[Segment], passage: tuple[int, int], context: Sequence[Link]) -> str:
+    """The part that all segments of a passage share."""
 
     def step(link: Link) -> str:
         remarks = [", ".join(link.words), "" if link.translated else "source only"]
@@ -38,14 +35,24 @@ def note(segments: Sequence[Segment], outcome: Outcome, percent: int | None, tra
 
     parts = []
     for reason, title in _TITLES.items():
-        if links := sorted(
-            (link for link in trace.context if link.reason is reason), key=lambda k: k.position
-        ):
+        if links := sorted((link for link in context if link.reason is reason), key=lambda k: k.position):
             parts.append(f"{title}: {(' → ' if reason is Reason.PATH else ', ').join(map(step, links))}.")
     parts = parts or ["No earlier context."]
-    first, last = trace.passage
+    first, last = passage
     if first != last:
         parts.append(f"Translated in one passage, {label(segments, first)} to {label(segments, last)}.")
+    return " ".join(parts)
+
+
+def note(
+    segments: Sequence[Segment], outcome: Outcome, percent: int | None, trace: Trace, context: str
+) -> str:
+    if outcome in _SETTLED or trace.passage is None:
+        return _SETTLED.get(outcome, "")
+    if trace.repeats is not None:
+        return f"Repeats {label(segments, trace.repeats)}."
+
+    parts = [context]
     best = max((example.percent or 0 for example in trace.examples), default=0)
     if percent:
         parts.append(f"Repaired from a match of {percent}%.")

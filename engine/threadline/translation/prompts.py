@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from threadline.memory.match import Match
 from threadline.models import tokens
@@ -42,17 +41,12 @@ class Request:
         return Request(self.nodes, hints=self.hints, matches=0, is_retry=True)
 
 
-class Prompt(NamedTuple):
-    messages: Messages
-    asked: dict[int, str]
-
-    @property
-    def size(self) -> int:
-        return sum(tokens.estimate(message["content"]) + 4 for message in self.messages)
-
-    @property
-    def reply_size(self) -> int:
-        return tokens.estimate(self.messages[-1]["content"]) + 3 * len(self.asked)
+class Prompt:
+    def __init__(self, messages: Messages, asked: dict[int, str]) -> None:
+        self.messages, self.asked = messages, asked
+        sizes = [tokens.estimate(message["content"]) for message in messages]
+        self.size = sum(sizes) + 4 * len(messages)
+        self.reply_size = sizes[-1] + len(asked)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def tags_of(source: Content) -> dict[Code, str]:
 
 
 def one_line(text: str) -> str:
-    return _LINE_BREAKS.sub(" ", text)
+    return text if text.isprintable() else _LINE_BREAKS.sub(" ", text)
 
 
 def encode(text: Content, tags: Tags) -> str:
