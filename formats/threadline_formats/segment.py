@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+Markup = TypeVar("Markup")
 
 
 class Role(StrEnum):
@@ -110,17 +112,19 @@ class Translation:
     """Formats that give a passage one note (DOCX, subtitles) write `note` only where this is true."""
 
 
-def content(parts: Iterable[str | Code]) -> Content:
+def join_strings(parts: Iterable[str | Markup]) -> list[str | Markup]:
     """Joins adjacent strings and drops empty ones."""
-    joined: list[str | Code] = []
+    joined: list[str | Markup] = []
     for part in parts:
-        if not isinstance(part, str):
-            joined.append(part)
-        elif joined and isinstance(joined[-1], str):
+        if isinstance(part, str) and joined and isinstance(joined[-1], str):
             joined[-1] += part
         elif part:
             joined.append(part)
-    return tuple(joined)
+    return joined
+
+
+def content(parts: Iterable[str | Code]) -> Content:
+    return tuple(join_strings(parts))
 
 
 def codes(text: Content) -> list[Code]:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from threadline_formats.convert.bitext import Bitext, Group, Natives, Part, Remark, Row
 from threadline_formats.convert.xliff_views import XliffTree, natives_of
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Code, Content, Role, codes
+from threadline_formats.segment import Code, Content, Role, codes, join_strings
 from threadline_formats.xliff import coding, inline, tree
 from threadline_formats.xliff.dialect import Dialect
-from threadline_formats.xliff.tokens import Markup, Token, joined, reading
+from threadline_formats.xliff.tokens import Markup, Token, reading
 from threadline_formats.xliff.units import (
     Slot,
     Stage,
@@ -149,7 +149,7 @@ def _one_run(pieces: Sequence[list[Token]]) -> list[Token]:
     for number, tokens in enumerate(pieces):
         run += [Markup(kind=_CUT)] * bool(number)
         run += map(_as_written, tokens)
-    return joined(run)
+    return join_strings(run)
 
 
 def _as_written(token: Token) -> Token:

@@ -9,8 +9,8 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Content, Role, content
-from threadline_formats.subtitles.cues import Markup, Token, merged, shown
+from threadline_formats.segment import Code, Content, Role, content, join_strings
+from threadline_formats.subtitles.cues import Markup, Token, shown
 from threadline_formats.subtitles.lines import squeezed, unwrap
 
 
@@ -35,7 +35,7 @@ class CodedCue:
         tokens: list[Token] = []
         for part in target:
             tokens += [part] if isinstance(part, str) else self.marks.get((part.id, part.role), [part.text])
-        return [squeezed(token) if isinstance(token, str) else token for token in merged(tokens)]
+        return [squeezed(token) if isinstance(token, str) else token for token in join_strings(tokens)]
 
 
 def encode(tokens: Sequence[Token], line_before: str = "") -> CodedCue:

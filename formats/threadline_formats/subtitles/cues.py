@@ -70,14 +70,3 @@ class Track(Protocol):
 
 def shown(tokens: Iterable[Token]) -> str:
     return "".join([token if isinstance(token, str) else token.text for token in tokens])
-
-
-def merged(tokens: Iterable[Token]) -> list[Token]:
-    """With adjacent strings joined and empty ones dropped."""
-    joined: list[Token] = []
-    for token in tokens:
-        if isinstance(token, str) and joined and isinstance(joined[-1], str):
-            joined[-1] += token
-        elif token:
-            joined.append(token)
-    return joined

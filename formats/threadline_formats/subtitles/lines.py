@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from threadline_formats.segment import Role
-from threadline_formats.subtitles.cues import BREAK, Markup, Token, merged, shown
+from threadline_formats.segment import Role, join_strings
+from threadline_formats.subtitles.cues import BREAK, Markup, Token, shown
 from threadline_formats.xmlfile import legal_text
 
 # More lines than this are a list, such as credits.
@@ -34,7 +34,7 @@ def split(tokens: Sequence[Token]) -> list[list[Token]]:
             lines.append([])
         else:
             lines[-1].append(squeezed(token) if isinstance(token, str) else token)
-    return [_trimmed(merged(line)) for line in lines]
+    return [_trimmed(join_strings(line)) for line in lines]
 
 
 def _trimmed(line: list[Token]) -> list[Token]:
@@ -42,7 +42,7 @@ def _trimmed(line: list[Token]) -> list[Token]:
         line[0] = line[0].lstrip()
     if line and isinstance(line[-1], str):
         line[-1] = line[-1].rstrip()
-    return merged(line)
+    return join_strings(line)
 
 
 def unwrap(tokens: Sequence[Token], line_before: str) -> list[Token]:
@@ -55,7 +55,7 @@ def unwrap(tokens: Sequence[Token], line_before: str) -> list[Token]:
             len(lines) > _MOST_WRAPPED_LINES or shown(upper).strip() == line_before or _is_meant(upper, lower)
         )
         unwrapped += [BREAK if is_kept else " ", *lower]
-    return merged(unwrapped)
+    return join_strings(unwrapped)
 
 
 def _is_meant(upper: Sequence[Token], lower: Sequence[Token]) -> bool:
@@ -89,7 +89,7 @@ def with_dashes_at_line_starts(tokens: Sequence[Token], original: Sequence[Token
     breaks = [n for n, token in enumerate(tokens) if token is BREAK]
     if len(turns) != 1 or len(breaks) != 1 or DASH.match(shown(tokens[breaks[0] + 1 :])):
         return tokens
-    joined = merged(" " if token is BREAK else token for token in tokens)
+    joined = join_strings(" " if token is BREAK else token for token in tokens)
     for n, token in enumerate(joined):
         if isinstance(token, str) and (turn := _NEW_TURN.search(token, len(token) - len(token.lstrip()))):
             return [*joined[:n], token[: turn.start()], BREAK, token[turn.end() :], *joined[n + 1 :]]

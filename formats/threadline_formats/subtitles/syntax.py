@@ -8,8 +8,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from threadline_formats.segment import Role
-from threadline_formats.subtitles.cues import BREAK, Markup, Token, merged
+from threadline_formats.segment import Role, join_strings
+from threadline_formats.subtitles.cues import BREAK, Markup, Token
 
 STYLE_TAGS = {"i": "italic", "b": "bold", "u": "underline"}
 _TAG_KINDS = {**STYLE_TAGS, "s": "strike", "v": "voice", "ruby": "ruby", "rt": "ruby"}
@@ -68,7 +68,7 @@ def tokenize(raw: str, syntax: Syntax) -> tuple[Token, ...]:
     for match in syntax.markup.finditer(raw):
         tokens += [raw[done : match.start()], _READERS[match.lastgroup or ""](match[0])]
         done = match.end()
-    return tuple(merged([*tokens, raw[done:]]))
+    return tuple(join_strings([*tokens, raw[done:]]))
 
 
 def _tag(raw: str) -> Token:
@@ -126,7 +126,7 @@ def spell(tokens: Sequence[Token], syntax: Syntax, line_break: str, original: st
 
     return "".join(
         escape(token) if isinstance(token, str) else line_break if token is BREAK else token.raw
-        for token in merged(tokens)
+        for token in join_strings(tokens)
     )
 
 

@@ -10,8 +10,8 @@ from lxml import etree
 
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
-from threadline_formats.segment import Role
-from threadline_formats.subtitles.cues import BREAK, OUR_NOTE, Cue, Markup, Token, merged
+from threadline_formats.segment import Role, join_strings
+from threadline_formats.subtitles.cues import BREAK, OUR_NOTE, Cue, Markup, Token
 from threadline_formats.subtitles.ttml_times import attributes, intervals
 from threadline_formats.xmlfile import XML_LANG, XML_SPACE, Element, XmlFile, local_name
 
@@ -41,7 +41,12 @@ class TtmlTrack:
             p for p in root.iter("{*}p") if p in times and next(p.iterancestors("{*}p"), None) is None
         ]
         self.cues = [
-            Cue(str(number), times[p].start, times[p].end or times[p].start, tuple(merged(self._tokens(p))))
+            Cue(
+                str(number),
+                times[p].start,
+                times[p].end or times[p].start,
+                tuple(join_strings(self._tokens(p))),
+            )
             for number, p in enumerate(self._paragraphs, 1)
         ]
         self._written: list[Element] = []
@@ -139,7 +144,7 @@ def _fill(paragraph: Element, tokens: Sequence[Token]) -> None:
                 if child not in preamble:
                     holder.remove(child)
     inside = [paragraph]
-    for token in merged(tokens):
+    for token in join_strings(tokens):
         if isinstance(token, str) and len(inside[-1]):
             inside[-1][-1].tail = token
         elif isinstance(token, str):

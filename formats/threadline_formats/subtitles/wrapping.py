@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from threadline_formats import languages
-from threadline_formats.segment import Role
+from threadline_formats.segment import Role, join_strings
 from threadline_formats.subtitles import lines
-from threadline_formats.subtitles.cues import BREAK, Markup, Token, merged, shown
+from threadline_formats.subtitles.cues import BREAK, Markup, Token, shown
 
 LINE_WIDTH = 42
 WIDE_LINE_WIDTH = 16
@@ -92,7 +92,7 @@ def _cut(line: Sequence[Token], place: int) -> list[Token]:
     at = next(n for n, end in enumerate(ends) if end > place)
     while isinstance(before := atoms[at - 1], Markup) and before.role is Role.OPEN:
         at -= 1
-    return merged([*atoms[:at], BREAK, *atoms[at:]])
+    return join_strings([*atoms[:at], BREAK, *atoms[at:]])
 
 
 def _break_costs(text: str, language: str) -> dict[int, float]:

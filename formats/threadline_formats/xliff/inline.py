@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from lxml import etree
 
-from threadline_formats.segment import Role
+from threadline_formats.segment import Role, join_strings
 from threadline_formats.xliff import tree
-from threadline_formats.xliff.tokens import Markup, Piece, Token, joined, reading
+from threadline_formats.xliff.tokens import Markup, Piece, Token, reading
 from threadline_formats.xmlfile import Element, legal_text, local_name
 
 Natives = Callable[[Element], str]
@@ -64,7 +64,7 @@ def flatten(element: Element, natives: Natives) -> list[Token]:
         if name := local_name(part):
             tokens += _tokens(part, name, natives)
         tokens.append(part.tail or "")
-    return joined(tokens)
+    return join_strings(tokens)
 
 
 def _tokens(element: Element, name: str, natives: Natives) -> list[Token]:
@@ -144,7 +144,7 @@ def fill(element: Element, tokens: Iterable[Token], as_cdata: bool = False) -> N
     tree.empty(element)
     parents = [element]
     last: Element | None = None
-    for token in joined(t if isinstance(t, str) or t.element is not None else t.native for t in tokens):
+    for token in join_strings(t if isinstance(t, str) or t.element is not None else t.native for t in tokens):
         if isinstance(token, str):
             if last is None:
                 parents[-1].text = legal_text(token)

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from threadline_formats.segment import join_strings
 from threadline_formats.xliff import html_text, plurals
 from threadline_formats.xliff.inline import with_sub_flows
-from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, joined, words_in
+from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, words_in
 
 Template = Sequence[Token | Piece]
 
@@ -122,7 +123,7 @@ def _trimmed(template: Template) -> Template:
         if isinstance(last := tokens[-1], str) and "\n" in (space := last[len(last.rstrip()) :]):
             tokens, trail = [*tokens[:-1], last[: -len(space)]], space
         if lead or trail:
-            part.tokens = joined(tokens)
+            part.tokens = join_strings(tokens)
             parts += [lead, part, trail]
         else:
             parts.append(part)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from babel import Locale, localedata
 
 from threadline_formats import languages
-from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, joined, lex
+from threadline_formats.segment import join_strings
+from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, lex
 
 MAX_NESTING = 20
 OTHER = "other"
@@ -70,10 +71,12 @@ def _piece(parts: list[Token | _Braces], place: _Place, language: str | None) ->
             tokens.append(choice)
             choices += 1
         else:
-            written = joined(_spelled(part))
+            written = join_strings(_spelled(part))
             is_argument = len(written) == 1
             tokens += [_placeholder(str(written[0]))] if is_argument else lex(written, _BRACE, _brace)
-    return Piece(place.address, joined(tokens), place.note, escape=_escape_count if place.counts else _escape)
+    return Piece(
+        place.address, join_strings(tokens), place.note, escape=_escape_count if place.counts else _escape
+    )
 
 
 def _choice(braces: _Braces, place: _Place, language: str | None) -> Markup | None:

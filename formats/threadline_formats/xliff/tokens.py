@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from threadline_formats.segment import Role
+from threadline_formats.segment import Role, join_strings
 from threadline_formats.xmlfile import Element
 
 Address = tuple[str, ...]
@@ -49,17 +49,6 @@ class Piece:
     """Keeps a translation from being read as the syntax around the piece."""
 
 
-def joined(tokens: Iterable[Token]) -> list[Token]:
-    """Without empty or adjacent strings."""
-    result: list[Token] = []
-    for token in tokens:
-        if isinstance(token, str) and result and isinstance(result[-1], str):
-            result[-1] += token
-        elif token:
-            result.append(token)
-    return result
-
-
 def lex(
     tokens: Iterable[Token], pattern: re.Pattern[str], make: Callable[[re.Match[str]], Token]
 ) -> list[Token]:
@@ -77,7 +66,7 @@ def lex(
                 done = match.end()
             yield token[done:]
 
-    return joined(scan())
+    return join_strings(scan())
 
 
 def reading(tokens: Iterable[Token]) -> str:

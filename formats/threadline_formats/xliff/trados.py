@@ -11,11 +11,11 @@ from uuid import uuid4
 from lxml import etree
 
 from threadline_formats.document import NOTE_AUTHOR
-from threadline_formats.segment import Origin, Role
+from threadline_formats.segment import Origin, Role, join_strings
 from threadline_formats.sentences import split_sentences
 from threadline_formats.xliff import coding, inline, tree
 from threadline_formats.xliff.dialect import Outcome
-from threadline_formats.xliff.tokens import Markup, Token, joined, reading, words_in
+from threadline_formats.xliff.tokens import Markup, Token, reading, words_in
 from threadline_formats.xliff.trados_comments import SDL, Comments, attach, comment_marks
 from threadline_formats.xliff.units import Note, Slot, Stage, Standing, Unit, names_heading, number
 from threadline_formats.xliff.version1 import ToolDialect, segment_marks
@@ -95,7 +95,7 @@ class Trados(ToolDialect):
         else:
             for sentence in split_sentences(coded.content, language):
                 mark = segmented.makeelement(self.prefix + "mrk", mtype="seg", mid=next(self._new_mids))
-                marked += _in_mark(joined(coding.decode(sentence, coded, str)), mark)
+                marked += _in_mark(join_strings(coding.decode(sentence, coded, str)), mark)
             inline.fill(segmented, marked)
         self._own_locks(segmented, set(self._locks_in(whole.source)))
         slots = super().slots(unit)
