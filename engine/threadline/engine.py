@@ -28,11 +28,15 @@ class Engine:
     """Use it as a context manager. `say` gets the lines that a user should see, such as where text goes."""
 
     def __init__(
-        self, options: Options, say: Callable[[str], None] = lambda line: None, journal: Journal | None = None
+        self,
+        options: Options,
+        say: Callable[[str], None] = lambda line: None,
+        journal: Journal | None = None,
+        model: Model | None = None,
     ) -> None:
         self.options, self.say = options, say
         self.journal = journal or Journal(cache_folder(), options.keep_days)
-        self.model = Model(options, say)
+        self.model = model or Model(options, say)
         self._services = self._services_for(options)
         self._closing, self._lock = ExitStack(), threading.Lock()
         self._closing.callback(self.journal.close)
@@ -58,11 +62,14 @@ class Engine:
     def documents(self, paths: Sequence[Path], leave_out: Sequence[Path]) -> list[Input]:
         """The files that these paths stand for. Raises if a project among them forbids this model."""
         inputs = find_inputs(paths, leave_out, self.journal, self.say)
-        if forbids_remote([each.path for each in inputs]):
+        self.require_allowed([each.path for each in inputs])
+        return inputs
+
+    def require_allowed(self, files: Sequence[Path]) -> None:
+        if forbids_remote(files):
             local = replace(self.options, local_only=True)
             Model(local, self.say)
             self._services_for(local)
-        return inputs
 
     def job(
         self,

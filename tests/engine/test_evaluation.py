@@ -9,6 +9,7 @@ from threadline.options import Options
 from threadline_formats.segment import Code, Role, plain
 
 BEES = ["Open the hive at noon.", "Lift the frames out of the hive.", "Close the hive before the rain."]
+TOKENS = ("prompt_tokens", "output_tokens")
 BOATS = ["Moor the dinghy at the jetty.", "Bail the dinghy after a storm."]
 
 
@@ -41,7 +42,7 @@ def tmx(tmp_path):
 
 @pytest.fixture
 def evaluate(cli, endpoint):
-    return lambda *words: cli("evaluate", *words, "--model", "simulated", "--base-url", endpoint.url)
+    return lambda *words: cli("evaluate", "--model", "simulated", "--base-url", endpoint.url, *words)
 
 
 @pytest.fixture
@@ -64,10 +65,20 @@ def test_each_method_pays_for_itself_whatever_ran_before(jsonl, rows, endpoint):
     costs = [row["cost"] for row in first.values()]
 
     assert [row["scores"]["d-BLEU"]["value"] for row in first.values()] == pytest.approx([100] * 3)
-    assert sum(cost["requests"] for cost in costs) == len(endpoint.requests)
-    assert sum(cost["prompt_tokens"] for cost in costs) == endpoint.prompt_tokens
-    assert sum(cost["output_tokens"] for cost in costs) == endpoint.output_tokens
-    assert rows(file, "--methods", "graph:paper", "--concurrency", 1)["graph:paper"]["cost"]["requests"] == 8
+    assert sum(cost["requests"] - cost["reused_requests"] for cost in costs) == len(endpoint.requests)
+    endpoint.requests.clear()
+    alone = rows(file, "--methods", "graph:paper", "--model", "another")["graph:paper"]["cost"]
+    assert (alone["requests"], alone["reused_requests"], len(endpoint.requests)) == (8, 0, 8)
+    assert costs[2]["reused_requests"] == 3  # a document's first segment has no context
+    assert [costs[2][name] for name in TOKENS] == [alone[name] for name in TOKENS]
+
+
+def test_a_local_only_project_inside_a_folder_forbids_a_remote_model(jsonl, cli, tmp_path):
+    (tmp_path / "client").mkdir()
+    (tmp_path / "client/threadline.toml").write_text("local-only = true")
+    jsonl(record(BEES), name="client/en-de.jsonl")
+    result = cli("evaluate", tmp_path, "--model", "openai:any")
+    assert (result.exit_code, "local-only" in result.stderr) == (2, True)
 
 
 def test_documents_are_not_each_others_context(jsonl, rows, endpoint):
@@ -160,6 +171,19 @@ def test_a_failed_segment_is_counted_and_earns_nothing(jsonl, rows, endpoint):
     assert 50 < row["scores"]["chrF"]["value"] < 80
 
 
+def test_a_broken_off_method_pays_for_no_request_twice(jsonl, evaluate, rows, endpoint):
+    words = jsonl(record(BEES + BOATS)), "--methods", "window:paper"
+    endpoint.misbehave = lambda request, reply: error(401, "invalid_api_key") if request.number > 3 else None
+    assert evaluate(*words).exit_code == 2
+    endpoint.misbehave = lambda request, reply: None
+    endpoint.requests.clear()
+
+    row = rows(*words)["window:paper"]
+
+    assert (row["cost"]["requests"], row["cost"]["reused_requests"], len(endpoint.requests)) == (5, 3, 2)
+    assert row["scores"]["chrF"]["value"] == pytest.approx(100)
+
+
 def test_a_broken_off_run_goes_on_from_the_last_finished_method(jsonl, evaluate, rows, endpoint, tmp_path):
     words = jsonl(record(BEES), record(BOATS)), "--methods", "sentence:paper,window:paper", "--save", tmp_path
     endpoint.misbehave = lambda request, reply: error(401, "invalid_api_key") if request.number > 6 else None
@@ -172,7 +196,7 @@ def test_a_broken_off_run_goes_on_from_the_last_finished_method(jsonl, evaluate,
 
     assert [row["cost"]["requests"] for row in finished.values()] == [5, 5]
     assert rows(*words) == finished
-    assert len(endpoint.requests) == 5
+    assert len(endpoint.requests) == 5 - finished["window:paper"]["cost"]["reused_requests"]
     [saved] = tmp_path.glob("window-paper.*.json")
     assert json.loads(saved.read_bytes())["translations"][1] == [marked(text) for text in BOATS]
     saved.write_text("{}")

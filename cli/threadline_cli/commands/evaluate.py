@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from threadline_cli import display
-from threadline_cli.main import INTERRUPTED
 from threadline_cli.options import PATH, GroupedCommand, shared
 
 
@@ -27,9 +26,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 )
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Use only the first N segments.")
 @click.option("--swap", is_flag=True, help="Translate the file's targets into its source language.")
-@click.option(
-    "--save", type=PATH, metavar="FOLDER", help="Keep each finished method there; a rerun skips it."
-)
+@click.option("--save", type=PATH, metavar="FOLDER", help="Keep each method's translations and costs there.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @shared("Languages", "References", "Model", "Method details")
 def command(
@@ -50,20 +47,15 @@ def command(
     from threadline.settings import load_options
 
     options = load_options(inputs, method="graph", **given)
-    try:
-        with display.progress() as on_progress:
-            comparison = evaluate(
-                inputs,
-                methods.split(","),
-                options,
-                limit=limit,
-                swap=swap,
-                save=save,
-                say=display.say,
-                on_progress=on_progress,
-            )
-    except KeyboardInterrupt:
-        kept = f"Finished methods are kept in {save}" if save else "To keep finished methods, use --save"
-        display.say(f"\nInterrupted. {kept}.")
-        raise SystemExit(INTERRUPTED) from None
+    with display.progress() as on_progress:
+        comparison = evaluate(
+            inputs,
+            methods.split(","),
+            options,
+            limit=limit,
+            swap=swap,
+            save=save,
+            say=display.say,
+            on_progress=on_progress,
+        )
     click.echo(json.dumps(asdict(comparison), indent=2) if as_json else as_markdown(comparison))

@@ -16,6 +16,7 @@ from threadline.context.attention import require_cap_extra
 from threadline.context.plan import Step
 from threadline.engine import Engine
 from threadline.evaluation.references import references_for
+from threadline.evaluation.replay import ReplayedModel
 from threadline.evaluation.runs import Cost, Run, load_run, require_folder, save_run
 from threadline.evaluation.scoring import Comparison, compare
 from threadline.evaluation.testset import JSONL, Corpus, read_corpus
@@ -63,7 +64,9 @@ def evaluate(
     if save:
         require_folder(save)
     say, size, runs = cache(say), len(corpus.pairs), list[Run]()  # every engine would say the same lines
-    with Engine(options, say, Journal(None)) as engine:
+    with Engine(options, say) as engine:
+        engine.require_allowed(corpus.files)
+        names = [str(file.resolve()) for file in corpus.files]
         references = references_for(corpus, engine, jsonl_memories, swap)
         model = engine.model.identity(corpus.source_language, corpus.target_language)
         for name, variant in variants.items():
@@ -76,6 +79,7 @@ def evaluate(
             run = _run(
                 name,
                 variant,
+                ReplayedModel(variant, say, engine.journal, model, names),
                 corpus,
                 references,
                 say,
@@ -122,12 +126,13 @@ def _file_name(
 def _run(
     name: str,
     options: Options,
+    model: ReplayedModel,
     corpus: Corpus,
     references: Sequence[References],
     say: Callable[[str], None],
     on_progress: Callable[[int], None],
 ) -> Run:
-    """The journal starts empty, and each document is a job with its own scope, so nothing comes for free."""
+    """Each document is a job with its own scope and no earlier translation, so nothing comes for free."""
     jobs: dict[int, Job] = {}
     done = [0] * len(corpus.samples)
     stop = threading.Event()
@@ -145,17 +150,17 @@ def _run(
         with suppress(CancelledError):  # the document that caused it has the error worth showing
             job.run(stop=stop, on_progress=partial(report, number))
 
-    with Engine(options, say, Journal(None)) as engine:
+    with Engine(options, say, Journal(None), model) as engine:
         engine.model.connect()
         started, numbers = time.perf_counter(), range(len(corpus.samples))
         scheduler.run(
             [_Document((), number) for number in numbers], translate, engine.model.profile.slots, stop
         )
-        seconds = time.perf_counter() - started
+        seconds = time.perf_counter() - started + model.replayed_seconds
         results = [jobs[number].results() for number in numbers]
     spent = [(job.usage.requests, job.usage.prompt_tokens, job.usage.output_tokens) for job in jobs.values()]
     requests, prompt_tokens, output_tokens = map(sum, zip(*spent, strict=True))
     texts = [
         [None if each.outcome is Outcome.OPEN else each.text for each in document] for document in results
     ]
-    return Run(name, Cost(requests, prompt_tokens, output_tokens, seconds), texts)
+    return Run(name, Cost(requests, prompt_tokens, output_tokens, seconds, model.replayed), texts)

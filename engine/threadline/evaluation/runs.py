@@ -17,6 +17,8 @@ class Cost:
     prompt_tokens: int
     output_tokens: int
     seconds: float
+    reused_requests: int = 0
+    """Those among `requests` that the journal answered. Their seconds are from when they were sent."""
 
 
 @dataclass(frozen=True)

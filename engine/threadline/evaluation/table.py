@@ -21,7 +21,7 @@ def as_markdown(comparison: Comparison) -> str:
         _table(["Method", *names], scores),
         _table([f"Minus {first.method}", *names], differences) if others else "",
         _table(
-            ["Method", "Requests", "Prompt tokens", "Output tokens", "Seconds", "Failed segments"],
+            ["Method", "Requests", "Reused", "Prompt tokens", "Output tokens", "Seconds", "Failed segments"],
             [_spent(row) for row in rows],
         ),
         f"BLEU tokeniser: {comparison.bleu_tokeniser}. {_intervals(comparison)}",
@@ -40,7 +40,7 @@ def _intervals(comparison: Comparison) -> str:
 
 def _spent(row: Row) -> list[str]:
     cost = row.cost
-    counts = (cost.requests, cost.prompt_tokens, cost.output_tokens)
+    counts = (cost.requests, cost.reused_requests, cost.prompt_tokens, cost.output_tokens)
     return [row.method, *(f"{count:,}" for count in counts), f"{cost.seconds:,.1f}", f"{row.failed:,}"]
 
 

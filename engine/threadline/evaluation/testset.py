@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from threadline.evaluation import jsonl
@@ -23,6 +23,8 @@ class Corpus:
     samples: tuple[Sample, ...]
     source_language: str
     target_language: str
+    files: tuple[Path, ...] = field(repr=False)
+    """Left out of the repr, which names a saved run: a file may move."""
 
     @property
     def pairs(self) -> list[Pair]:
@@ -43,7 +45,8 @@ def read_corpus(
     """Files or folders. `source` and `target` are the direction to translate in, however a file runs."""
     source, target = (code and languages.typed(code) for code in (source, target))
     samples: list[Sample] = []
-    for file in (file for path in paths for file in files_at(path, SUFFIXES)):
+    files = tuple(file for path in paths for file in files_at(path, SUFFIXES))
+    for file in files:
         found, declared = _read(file, *((target, source) if swap else (source, target)))
         forwards, backwards = (_agree((source, target), way) for way in (declared, declared[::-1]))
         if not (forwards or backwards):
@@ -58,7 +61,7 @@ def read_corpus(
         raise ThreadlineError(f"{names}: no segment has a finished translation to compare with")
     if not (source and target):
         raise ThreadlineError(f"{names}: the languages are not stated. Name them with --from and --to")
-    return Corpus(tuple(samples), source, target)
+    return Corpus(tuple(samples), source, target, files)
 
 
 def _agree(wanted: Sequence[str | None], declared: Sequence[str | None]) -> bool:

@@ -34,6 +34,10 @@ class Usage:
     output_tokens: int = 0
     reasoning_tokens: int = 0
 
+    def add(self, other: Usage) -> None:
+        for name, count in vars(other).items():
+            setattr(self, name, getattr(self, name) + count)
+
 
 class Model:
     """Nothing is downloaded, started or sent before the first request."""
@@ -64,6 +68,10 @@ class Model:
     @property
     def takes_grammar(self) -> bool:
         return self._embedded is not None
+
+    @property
+    def temperature(self) -> float:
+        return 0 if self._options.paper or self._embedded else 0.2
 
     def identity(self, source_language: str | None, target_language: str) -> str:
         """What tells this model from any other. Raises if there is none for these languages."""
@@ -97,7 +105,7 @@ class Model:
 
         endpoint = self.connect()
         provider = endpoint.address.provider
-        optional = {**provider.fields, "temperature": 0 if self._options.paper or self._embedded else 0.2}
+        optional = {**provider.fields, "temperature": self.temperature}
         if grammar:
             optional["grammar"] = grammar
         if not self._reasons:
