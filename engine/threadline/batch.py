@@ -6,7 +6,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from threadline import outputs
@@ -76,7 +76,7 @@ class Batch:
                     if not has_paid and not isinstance(error, OutOfCreditError | CancelledError):
                         raise
                     stopped = str(error)
-            figures.usage = added(figures.usage, usage)
+            figures.usage.add(usage)
             job.count(figures)
             for document, (task, positions) in enumerate(members):
                 task.results |= zip(positions, job.results(document), strict=True)
@@ -116,10 +116,6 @@ class Batch:
 
             write_report(result, options.report)
             journal.remember_output(options.report, outputs.digest(options.report))
-
-
-def added(one: Usage, other: Usage) -> Usage:
-    return Usage(*map(sum, zip(astuple(one), astuple(other), strict=True)))
 
 
 def cost(usage: Usage, price: tuple[float, float] | None) -> float | None:

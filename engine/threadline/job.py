@@ -112,7 +112,7 @@ class Job:
         # For each correction so far, which texts it outdates; for each node, the last that concerned it.
         self._corrections: list[Callable[[str], bool]] = []
         self._outdated: dict[Node, int] = {}
-        self._finished: dict[tuple[int, int], SegmentResult] = {}
+        self._finished: dict[Node, SegmentResult] = {}
 
     def _setting(self, scope: str) -> str:
         options, job = self._services.options, self._prompts.brief
@@ -151,6 +151,7 @@ class Job:
             due, begun = self._due(positions, document), len(self._corrections)
 
         def accept(drafts: Mapping[Node, Draft]) -> None:
+            self._ledger.record(drafts)
             with self._lock:
                 current = {
                     node: draft
@@ -158,13 +159,13 @@ class Job:
                     if self._outdated.get(node, 0) <= begun
                     or not any(outdates(draft.line) for outdates in self._corrections[begun:])
                 }
-                self._ledger.record(current)
+                self._ledger.forget(drafts.keys() - current.keys())
                 for node, draft in current.items():
                     node.accept(draft)
                 done.update(current)
                 on_progress(len(done), len(due))
-            for node in current:  # now, while other requests are out, and not all at the end
-                self.result(node.position, node.document)
+                for node in current:  # now, while other requests are out, and not all at the end
+                    self._result(node.position, node.document)
 
         if due:
             self._services.model.connect()
@@ -251,6 +252,7 @@ class Job:
             self._outdated |= dict.fromkeys(concerned, len(self._corrections))
             stale = [n for n in concerned if n in repeats or outdates(prose(n.target))]
             dropped = sorted(n.position for n in stale if not n.is_open and n.document == document)
+            self._ledger.forget(stale)
             for other in stale:
                 other.reopen()
             if is_legal(node.core, wire.decode(node.reply, node.core, node.tags)[0]):
@@ -261,15 +263,20 @@ class Job:
 
     def result(self, position: int, document: int = 0) -> SegmentResult:
         with self._lock:
-            result = self._finished.get((document, position)) or self._assembler.result(
-                self.sources[document].segments, self._pieces[document][position]
-            )
-            if result.outcome is not Outcome.OPEN:
-                self._finished[document, position] = result
-            return result
+            return self._result(position, document)
 
     def results(self, document: int = 0) -> list[SegmentResult]:
-        return [self.result(position, document) for position in range(len(self._pieces[document]))]
+        with self._lock:
+            return [self._result(position, document) for position in range(len(self._pieces[document]))]
+
+    def _result(self, position: int, document: int) -> SegmentResult:
+        pieces = self._pieces[document][position]
+        if finished := self._finished.get(pieces[0]):
+            return finished
+        result = self._assembler.result(self.sources[document].segments, pieces)
+        if result.outcome is not Outcome.OPEN:
+            self._finished[pieces[0]] = result
+        return result
 
     def count(self, figures: Figures) -> None:
         count([pieces for document in self._pieces for pieces in document], figures)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -44,9 +45,8 @@ class Analysis:
 
     @cached_property
     def words(self) -> dict[Node, list[str]]:
-        spelled: dict[str, str] = {}
         # Equal words share one string, which matters at 50,000 segments.
-        return {node: [spelled.setdefault(word, word) for word in words(node.text)] for node in self.rank}
+        return {node: list(map(sys.intern, words(node.text))) for node in self.rank}
 
     @cached_property
     def commonness(self) -> dict[str, float]:
@@ -64,7 +64,7 @@ class Analysis:
             from threadline.context.graph import REACH, Graph, Shape
 
             nodes, options, embedder = self.readable[document], self.options, self.embedder()
-            spellings = {word for node in nodes for word in self.words[node] if word}
+            spellings = set[str]().union(*(self.words[node] for node in nodes)) - {""}
             counted = {word: word.lower() for word in spellings if options.paper or self.is_telling(word)}
             keywords = [[counted[word] for word in self.words[node] if word in counted] for node in nodes]
             reach = None if options.paper else REACH

@@ -45,7 +45,7 @@ class Entry:
 class TermSheet:
     def __init__(self, text: Mapping[Node, Sequence[str]], commonness: Mapping[str, float]) -> None:
         self._text = text
-        self._folded = {word: word.casefold() for each in text.values() for word in each}
+        self._folded = {word: word.casefold() for word in set().union(*text.values())}
         self._zipf = commonness or self._estimated_commonness()
         self._ruled = {w.casefold() for node in text for term in node.terms for w in words(term.source)}
         uses = self._uses()
@@ -92,7 +92,7 @@ class TermSheet:
         size, forms = len(entry.key), []
         for node in entry.nodes[:6]:
             spelled = self._text[node]
-            folded = [self._folded[word] for word in spelled]
+            folded = list(map(self._folded.__getitem__, spelled))
             start = folded.index(entry.key[0])
             while tuple(folded[start : start + size]) != entry.key:
                 start = folded.index(entry.key[0], start + 1)

@@ -40,7 +40,7 @@ def by_characters(texts: Sequence[str]) -> Vectors:
     counted = [_trigrams(block) for block in blocks]
     spread = np.zeros(1 << _BUCKET_BITS, np.int32)
     for _, buckets, _ in counted:
-        np.add.at(spread, buckets, 1)
+        np.add.at(spread, buckets, np.int32(1))  # a Python int takes a far slower path
     vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
     for number, (rows, buckets, counts) in enumerate(counted):
         weights = counts * (np.log((1 + len(texts)) / (1 + spread[buckets])) + 1)

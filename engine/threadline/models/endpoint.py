@@ -193,9 +193,8 @@ class Endpoint:
     def _drop_foreign_headers(self, request: httpx2.Request) -> None:
         """The package adds an OpenAI account's headers from the environment, whoever the server is."""
         if self.address.provider.key_variable != "OPENAI_API_KEY":
-            for name in [name for name in request.headers if name not in _PLAIN_HEADERS]:
-                del request.headers[name]
-            request.headers["authorization"] = f"Bearer {self._client.api_key}"
+            kept = {name: value for name, value in request.headers.items() if name in _PLAIN_HEADERS}
+            request.headers = httpx2.Headers(kept | {"authorization": f"Bearer {self._client.api_key}"})
 
     def _bound(self, response: httpx2.Response) -> None:
         response.stream = _Bounded(response.stream, time.monotonic() + self._timeout_s)

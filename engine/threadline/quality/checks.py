@@ -112,9 +112,9 @@ def _proportion(pair: _Pair) -> Iterator[str]:
 def _weight(text: str) -> int:
     """Length in Latin letters: an ideograph says about as much as three, a syllable as two."""
     text = " ".join(text.split())
-    return (
-        len(text) if text.isascii() else len(text) + len(_DENSE.findall(text)) + len(_IDEOGRAPH.findall(text))
-    )
+    if text.isascii() or not _DENSE.search(text):
+        return len(text)
+    return len(text) + len(_DENSE.findall(text)) + len(_IDEOGRAPH.findall(text))
 
 
 def _reading_speed(pair: _Pair) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from threadline.context.words import count_words
@@ -49,6 +50,8 @@ class Assembler:
         return SegmentResult(segment, outcome, target, percent, flags, trace, note, is_reviewed=is_reviewed)
 
     def _joined(self, pieces: Sequence[Node]) -> Content:
+        if len(pieces) == 1 and not (pieces[0].before or pieces[0].after):
+            return pieces[0].target
         runs_together = languages.parse(self.target_language).base in ("zh", "ja")
         parts: list[str | Code] = [pieces[0].before]
         for piece in pieces[:-1]:
@@ -112,9 +115,11 @@ def count(segments: Sequence[Sequence[Node]], figures: Figures) -> None:
     """Words count in their own sentence's band, and a segment in that of its longest piece."""
     for pieces in segments:
         figures.resumed += any(piece.is_resumed for piece in pieces)
-        figures.bands[_band(max(pieces, key=lambda piece: piece.cost))].segments += 1
+        longest = max(pieces, key=attrgetter("cost"))
         for piece in pieces:
-            figures.bands[_band(piece)].words += count_words(piece.text)
+            band = figures.bands[_band(piece)]
+            band.segments += piece is longest
+            band.words += count_words(piece.text)
 
 
 def _band(node: Node) -> str:
@@ -122,4 +127,4 @@ def _band(node: Node) -> str:
         return _BAND_OF[node.outcome]
     if node.leader:
         return "repeats"
-    return next(name for least, name in _FUZZY_BANDS if (node.percent or 0) >= least)
+    return next(name for least, name in _FUZZY_BANDS if node.percent >= least) if node.percent else "new"

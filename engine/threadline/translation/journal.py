@@ -7,9 +7,12 @@ import json
 import sqlite3
 import threading
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +30,12 @@ CREATE TABLE IF NOT EXISTS uses (
 CREATE TABLE IF NOT EXISTS outputs (path TEXT PRIMARY KEY, digest TEXT NOT NULL, is_cut_short INT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 """
+# Keys are random, so each entry touches other pages of the indexes: hence the cache, and rare checkpoints.
+_SETTINGS = """
+PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000;
+"""
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _KEYS = "(SELECT value FROM json_each(?))"
 
 
@@ -51,6 +60,7 @@ class Journal:
         self._keep_s = keep_days * _DAY_S
         self._lock = threading.Lock()
         self._db: sqlite3.Connection | None = None
+        self._queued: deque[tuple[tuple[str, ...], dict[str, str]]] = deque()
 
     def _connect(self) -> sqlite3.Connection:
         if self.path:
@@ -59,7 +69,7 @@ class Journal:
         [(version,)] = db.execute("PRAGMA user_version")
         if version > FORMAT_VERSION:
             raise ThreadlineError(f"{self.path} was written by a later Threadline. Upgrade, or delete it")
-        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        db.executescript(_SETTINGS)
         if not version:
             from filelock import FileLock
 
@@ -72,17 +82,45 @@ class Journal:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._exclusive() as db:
+            yield db
+        self._flush()
+
+    def _flush(self) -> None:
+        """Whoever holds the lock calls this next, so no request's thread need wait for another's disk."""
+        while self._queued and not self._lock.locked():
+            with self._exclusive():
+                pass
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock:
                 self._db = self._db or self._connect()
                 with self._db:
+                    self._write_queued(self._db)
                     yield self._db
         except (sqlite3.Error, OSError) as error:
             raise ThreadlineError(
                 f"The journal {self.path} cannot be used: {error}. Free some space, or delete that file"
             ) from error
 
+    def _write_queued(self, db: sqlite3.Connection) -> None:
+        """Many rows to a statement: after each statement, this thread waits its turn for the interpreter."""
+        queued = [self._queued.popleft() for _ in range(len(self._queued))]
+        for documents, batches in groupby(queued, key=itemgetter(0)):
+            rows = {key: value for _, batch in batches for key, value in batch.items()}
+            db.execute(
+                "INSERT INTO entries SELECT key, value, ? FROM json_each(?) WHERE true"
+                " ON CONFLICT DO UPDATE SET value = excluded.value, expires = excluded.expires",
+                (time.time() + self._keep_s, json.dumps(rows)),
+            )
+            self._link(db, rows, documents)
+
     def close(self) -> None:
+        if self._queued:
+            with self._exclusive():
+                pass
         with self._lock:
             if self._db:
                 self._db.close()
@@ -100,16 +138,14 @@ class Journal:
         return {key: json.loads(value) for key, value in found.items()}
 
     def record(self, entries: Mapping[str, Any], documents: Iterable[str] = ()) -> None:
-        if not self._keep_s or not entries:
-            return
-        expires = time.time() + self._keep_s
-        rows = [(key, json.dumps(value), expires) for key, value in entries.items()]
+        if self._keep_s and entries:
+            rows = {key: _COMPACT.encode(value) for key, value in entries.items()}
+            self._queued.append((tuple(documents), rows))
+            self._flush()
+
+    def forget(self, keys: Iterable[str]) -> None:
         with self._transaction() as db:
-            db.executemany(
-                "INSERT INTO entries VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?2, expires = ?3",
-                rows,
-            )
-            self._link(db, entries, documents)
+            db.execute(f"DELETE FROM entries WHERE key IN {_KEYS}", (json.dumps(list(keys)),))
 
     @staticmethod
     def _link(db: sqlite3.Connection, keys: Iterable[str], documents: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -82,6 +82,10 @@ class Ledger:
     def record(self, drafts: Mapping[Node, Draft], candidate: str = "") -> None:
         for name, group in self._by_document(drafts).items():
             self._journal.record({node.key + candidate: self._entry(drafts[node]) for node in group}, [name])
+
+    def forget(self, nodes: Collection[Node]) -> None:
+        if nodes:
+            self._journal.forget(node.key for node in nodes)
 
     def recall_texts(self, about: Iterable[str]) -> dict[str, str]:
         """Terms and summaries, which belong to all of the job's documents."""

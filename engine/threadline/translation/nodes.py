@@ -91,7 +91,8 @@ class Node:
         """A person's translation that came in meanwhile stays."""
         if self.is_open:
             core, _ = wire.decode(draft.line, self.core, self.tags)
-            self.target, self.reply = content((*self.head, *core, *self.tail)), draft.line
+            self.target = content((*self.head, *core, *self.tail)) if self.head or self.tail else core
+            self.reply = draft.line
             self.trace, self.flags, self.problem = draft.trace, draft.flags, ""
             fresh = Outcome.REPAIRED if self.percent else Outcome.MACHINE
             self.outcome = fresh if draft.trace.repeats is None else Outcome.REPEAT

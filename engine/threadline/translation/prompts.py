@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 
 from threadline.memory.match import Match
 from threadline.models import tokens
@@ -13,7 +14,7 @@ from threadline.models.providers import Profile
 from threadline.results import Example, Link, Trace
 from threadline.translation import wire
 from threadline.translation.brief import Brief
-from threadline.translation.nodes import REPAIR_FROM_PERCENT, Node, is_fuzzy_draft
+from threadline.translation.nodes import LINE_TOKENS, REPAIR_FROM_PERCENT, Node, is_fuzzy_draft
 from threadline_formats.segment import Kind, plain
 from threadline_formats.terms import Term
 
@@ -41,12 +42,24 @@ class Request:
         return Request(self.nodes, hints=self.hints, matches=0, is_retry=True)
 
 
+@dataclass(frozen=True)
 class Prompt:
-    def __init__(self, messages: Messages, asked: dict[int, str]) -> None:
-        self.messages, self.asked = messages, asked
-        sizes = [tokens.estimate(message["content"]) for message in messages]
-        self.size = sum(sizes) + 4 * len(messages)
-        self.reply_size = sizes[-1] + len(asked)
+    messages: Messages
+    asked: dict[int, str]
+    reply_size: int
+    """The last message's tokens, which a translation about equals."""
+
+    @property
+    def size(self) -> int:
+        return self._size(tokens.estimate)
+
+    def is_within(self, limit: float) -> bool:
+        """No token is shorter than a character, so most prompts need not be counted."""
+        return self._size(len) <= limit or self.size <= limit
+
+    def _size(self, count: Callable[[str], int]) -> int:
+        earlier = sum(count(message["content"]) for message in self.messages[:-1])
+        return earlier + self.reply_size - len(self.asked) + 4 * len(self.messages)
 
 
 @dataclass(frozen=True)
@@ -59,7 +72,7 @@ class Prompts:
         """The prompt, and the request as it was cut down to fit the model's window."""
         while True:
             prompt = self._translation(request)
-            if prompt.size * 1.3 + _GROWTH * prompt.reply_size <= self.profile.window:
+            if prompt.is_within((self.profile.window - _GROWTH * prompt.reply_size) / 1.3):
                 return prompt, request
             if len(request.context) > 1 or (request.context and request.matches <= 1):
                 request = replace(request, context=request.context[:-1])
@@ -118,7 +131,8 @@ class Prompts:
         return self._prompt(
             [task, address, self.brief.instructions, *rules, *sections],
             pairs,
-            [n.line for n in nodes],
+            [node.line for node in nodes],
+            sum(node.cost for node in nodes),
         )
 
     def terms(
@@ -126,14 +140,18 @@ class Prompts:
     ) -> Prompt:
         task = f"Translate terms {self.brief.direction}. Reply only with the same numbered lines."
         sections = [*_section("Settled:", _equations(known)), *_section("Used in:", senses)]
-        return self._prompt([task, self.brief.instructions, *sections], pairs, terms)
+        size = sum(tokens.estimate(term) + LINE_TOKENS for term in terms)
+        return self._prompt([task, self.brief.instructions, *sections], pairs, terms, size)
 
     def summary(self, nodes: Sequence[Node]) -> Prompt:
         task = "Summarise the topic and key facts of this text in one short sentence, in its own language."
         text = wire.one_line(" ".join(node.text for node in nodes))[: self.profile.window]
-        return Prompt([{"role": "system", "content": task}, {"role": "user", "content": text}], {})
+        messages = [{"role": "system", "content": task}, {"role": "user", "content": text}]
+        return Prompt(messages, {}, tokens.estimate(text))
 
-    def _prompt(self, system: Sequence[str], pairs: Sequence[Pair], lines: Sequence[str]) -> Prompt:
+    def _prompt(
+        self, system: Sequence[str], pairs: Sequence[Pair], lines: Sequence[str], size: int
+    ) -> Prompt:
         messages = [{"role": "system", "content": "\n".join(filter(None, system))}]
         numbered = list(enumerate(pairs, 1))
         # A model that is asked for one line is shown one line a turn.
@@ -144,16 +162,17 @@ class Prompts:
                     {"role": role, "content": _lines((number, pair[side]) for number, pair in turn)}
                 )
         asked = dict(enumerate(lines, len(pairs) + 1))
-        return Prompt([*messages, {"role": "user", "content": _lines(asked.items())}], asked)
+        return Prompt([*messages, {"role": "user", "content": _lines(asked.items())}], asked, size)
 
 
 def trace(request: Request, node: Node) -> Trace:
-    matches = (Example(plain(m.source), plain(m.target), m.percent) for m in _matches(node, request))
+    examples = [Example(plain(m.source), plain(m.target), m.percent) for m in _matches(node, request)]
+    examples += starmap(Example, request.examples)
     return Trace(
         (request.nodes[0].index, request.nodes[-1].index),
         request.context,
-        (*matches, *(Example(*pair) for pair in request.examples)),
-        tuple((term.source, term.targets[0]) for term in node.terms if term.targets),
+        tuple(examples),
+        tuple([(term.source, term.targets[0]) for term in node.terms if term.targets]),
         tuple(request.hints.get(node, {}).items()),
         request.summary,
     )
@@ -181,7 +200,7 @@ def excerpts(text: str, terms: Iterable[str]) -> Iterator[str]:
 def _matches(node: Node, request: Request) -> Sequence[Match]:
     """In a long passage each line brings its best match, and further ones only if they are close."""
     offered = node.matches[: request.matches]
-    if len(request.nodes) <= _FEW_LINES:
+    if not offered or len(request.nodes) <= _FEW_LINES:
         return offered
     return [*offered[:1], *(match for match in offered[1:] if match.percent >= REPAIR_FROM_PERCENT)]
 

@@ -11,7 +11,7 @@ from threadline.models.failures import UnusableError
 _NUMBERED = re.compile(r"[\s*>`-]*[\[［【](\d{1,6})[\]］】](?:\*\*)?[ \t:]?(.*)")
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.S)
 _OPEN_REASONING = re.compile(r"\s*<(?:think|thinking|reasoning)>")
-_FIGURE = re.compile(r"(?<![\w<])\d{2,}")
+_FIGURE = re.compile(r"\d(?<![\w<]\d)\d+")
 _LOOP = re.compile(r"(.{2,60}?)\1{7}")
 # Among lines this long, none is this many times longer or shorter than the rest, unless text has moved.
 _TELLING_BYTES, _MOST_DISPROPORTION = 60, 3.0

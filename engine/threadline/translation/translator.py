@@ -135,7 +135,7 @@ class Translator:
         return {}
 
     def _lines(self, prompt: Prompt, may_share_words: bool = False, strict: bool = False) -> list[str]:
-        if prompt.size + prompt.reply_size > self.prompts.profile.window:
+        if not prompt.is_within(self.prompts.profile.window - prompt.reply_size):
             raise UnusableError("it is too long for the model's window; see --context-window")
         rules = grammar(prompt.asked, strict) if self.model.takes_grammar else ""
         reply = self.model.ask(prompt.messages, prompt.reply_size, self.usage, self.stop, rules)
@@ -188,5 +188,7 @@ class Translator:
 
 
 def _has_sound_codes(node: Node, line: str) -> bool:
+    if not node.tags and "<" not in line and line[:1].isalnum():
+        return True
     target, has_invented = wire.decode(line, node.core, node.tags)
     return not has_invented and is_legal(node.core, target) and bool(prose(target).strip())

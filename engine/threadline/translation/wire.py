@@ -54,7 +54,7 @@ def decode(line: str, source: Content, tags: Tags) -> tuple[Content, bool]:
     """The line without any invented tags, and whether it had some."""
     line = legal_text(one_line(line))
     if "<" not in line:
-        return content([_unescaped(line)]), False
+        return (_unescaped(line),) if line else (), False
     known = {tag: code for code, tag in tags.items()}
     literals = [match[0] for part in source if isinstance(part, str) for match in _TAG_LIKE.finditer(part)]
     # `<Enter>` may come back as `<Entrée>`, so the source's literal tags make room for as many others.

@@ -35,6 +35,8 @@ class Layout:
 
     def assemble(self, translated: Mapping[Address, list[Token]]) -> list[Token]:
         """A piece with no translation, new or old, keeps its codes and none of the source's words."""
+        if self.template is self.pieces and () in translated and self.escape is str:
+            return translated[()]
         due = {piece.address for piece in self.pieces}
 
         def chosen(piece: Piece) -> list[Token]:

@@ -221,7 +221,7 @@ class Version1(Dialect):
     def _add(self, unit: Unit, name: str) -> Element:
         """After the unit's other XLIFF elements, since extensions must come last."""
         last = unit.element[-1]
-        if not local_name(last) or tree.namespace(last) != self.prefix:
+        if last.tag != self.target_tag and (not local_name(last) or tree.namespace(last) != self.prefix):
             last = next(last.itersiblings((self.prefix or "{}") + "*", preceding=True))
         return tree.place_after(last, last.makeelement(self.prefix + name))
 

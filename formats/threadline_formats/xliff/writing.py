@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from lxml import etree
 
@@ -86,6 +87,8 @@ def _outcome(entry: Entry, translations: Mapping[int, Translation]) -> Outcome:
         (t.origin, t.percent or 100 if t.origin is Origin.MEMORY else t.percent)
         for t in translations.values()
     ]
+    if outcomes == [(Origin.MACHINE, None)]:
+        return outcomes[0]
     others = (segment for n, segment in enumerate(entry.segments) if n not in translations)
     if any(segment.status in (Status.OPEN, Status.DRAFT) for segment in others):
         return Origin.MACHINE, None
@@ -98,5 +101,6 @@ def _notes(translation: Translation, lead: str) -> list[Note]:
     return [*flags, Note(lead + _one_line(translation.note))] if translation.note else flags
 
 
+@lru_cache(maxsize=16)  # the segments of a passage share a note
 def _one_line(text: str) -> str:
     return legal_text(" ".join(text.split()))

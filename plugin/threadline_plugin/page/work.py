@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from threadline.batch import Batch, added, cost
+from threadline.batch import Batch, cost
 from threadline.engine import Engine
 from threadline.models.chat import Usage
 from threadline.options import Options
@@ -126,7 +126,8 @@ def _keep_earlier(result: JobResult, earlier: JobResult) -> None:
 
 def _spend(state: State, options: Options, usage: Usage, seconds: float) -> None:
     """Totals run over all of a job's steps."""
-    usage = added(state.spent.usage, usage)
+    usage = replace(usage)
+    usage.add(state.spent.usage)
     state.spent = Figures(
         state.estimate.bands,
         usage=usage,
