@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from threadline_cli.display import say
 from threadline_formats.errors import ThreadlineError
 
 COMMANDS = (
@@ -38,16 +39,21 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"threadline_cli.commands.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and "." in args[0] and not ctx.resilient_parsing:
+            ctx.fail(f"Name a command first, as in: threadline translate {args[0]}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except ThreadlineError as error:
-            click.echo(f"Error: {error}", err=True)
+            say(f"Error: {error}")
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
-            click.echo(
-                "\nInterrupted. What was translated is kept: the same command goes on from there.", err=True
-            )
+            say("\nInterrupted. What was translated is kept: the same command goes on from there.")
             ctx.exit(INTERRUPTED)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from threadline.results import Change, FileResult, JobResult
@@ -42,7 +43,7 @@ def _file(file: FileResult) -> dict[str, Any]:
     }
 
 
-def as_lines(result: JobResult) -> Iterator[str]:
+def as_lines(result: JobResult, report: Path | None) -> Iterator[str]:
     figures, usage = result.figures, result.figures.usage
     for file in result.files:
         yield from (_change(change) for change in file.changes)
@@ -69,6 +70,10 @@ def as_lines(result: JobResult) -> Iterator[str]:
         if file.output:
             flagged = f", with {len(file.flagged):,} flagged for review" if file.flagged else ""
             yield f"Wrote {file.output}{flagged}."
+    if report and not result.is_estimate:
+        yield f"Wrote the report {report}."
+    if figures.segments and figures.bands["kept"].segments == figures.segments:
+        yield "Nothing was open. --retranslate redoes all that is not locked or approved."
 
 
 def complaints(result: JobResult) -> Iterator[str]:

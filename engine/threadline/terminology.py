@@ -14,6 +14,7 @@ from threadline.translation.nodes import Node, Source
 from threadline_formats import languages
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
+from threadline_formats.segment import prose
 from threadline_formats.terms import Term
 
 
@@ -34,14 +35,16 @@ def export_terms(
     if output.suffix.lower() not in (".csv", ".tbx"):
         raise ThreadlineError(f"{output.name}: terms are written as .csv or .tbx")
     outputs.require_writable(output, [*inputs, *options.glossaries], options.force, engine.journal)
-    if not first.source_language:
-        raise ThreadlineError(f"{first.path.name} does not say what language it is in. Add --from")
+    language = first.source_language
+    if not language:
+        language = languages.likely([prose(segment.source) for segment in first.document.segments])
+        engine.say(f"Warning: {languages.guess_warning(first.path.name, language)}")
     sources = [Source(each.document.segments, str(each.path.resolve())) for each in opened]
     if translate:
         terms = engine.job(sources, first.source_language, first.target_language).terms()
     else:
-        terms = _untranslated(sources, first.source_language)
-    write_glossary(output, terms, first.source_language, first.target_language)
+        terms = _untranslated(sources, language)
+    write_glossary(output, terms, language, first.target_language)
     engine.journal.remember_output(output, outputs.digest(output))
     return output, terms
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -120,3 +121,15 @@ def is_unspaced(code: str) -> bool:
 @lru_cache(maxsize=1)
 def _english() -> Locale:
     return Locale("en")
+
+
+def likely(texts: Sequence[str]) -> str:
+    """A guess, from a sample of the texts. The model is never told it."""
+    import chardet
+
+    sample = " ".join(texts[:: len(texts) // 200 + 1])
+    return chardet.detect(sample.encode(errors="replace"))["language"] or "en"
+
+
+def guess_warning(file: str, guess: str, option: str = "--from") -> str:
+    return f"{file}: taken to be in {name(guess)}. If it is not, add {option}"

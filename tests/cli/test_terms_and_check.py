@@ -32,6 +32,12 @@ def test_terms_are_found_in_chinese_without_a_model(tmp_path, cli):
     assert [row.split(",")[0] for row in sheet[1:]] == ["锅炉"]
 
 
+def test_terms_of_a_file_that_names_no_language_come_with_a_warning(tmp_path, cli):
+    result = cli("terms", SAMPLES / "manual.docx", "--to", "fr", "--untranslated", "-o", tmp_path / "t.csv")
+    assert (result.exit_code, "taken to be in English" in result.stderr) == (0, True)
+    assert "\ndrip tray," in (tmp_path / "t.csv").read_text("utf-8-sig")
+
+
 def test_check_lists_findings_and_exits_with_1(tmp_path, cli):
     units = [
         translated("Add 1.5 litres.", "1,5 Liter zugeben."),

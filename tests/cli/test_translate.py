@@ -233,3 +233,15 @@ def test_subtitles_in_a_job_leave_a_manuals_form_of_address_alone(tmp_path, endp
 def test_a_file_name_that_is_not_unicode(tmp_path, cli, translate):
     path = xliff(tmp_path / os.fsdecode(b"caf\xe9.xlf"), ["Open the lid."])
     assert translate(path).exit_code == 0 and "Removed 1 " in cli("cache", "clear", path).stdout
+
+
+def test_a_file_in_place_of_the_command_gets_a_hint(tmp_path, cli):
+    result = cli(xliff(tmp_path / "a.xlf", ["Open the lid."]), "--to", "de")
+    assert (result.exit_code, "threadline translate " in result.stderr) == (2, True)
+
+
+def test_the_summary_names_the_report_and_says_when_nothing_was_open(tmp_path, cli, endpoint):
+    words = "--model", "m", "--base-url", endpoint.url, "--report", tmp_path / "r.html"
+    first = cli("translate", xliff(tmp_path / "a.xlf", ["Open the lid."]), *words).stdout
+    assert ("r.html" in first, "Nothing was open" in first) == (True, False)
+    assert "Nothing was open" in cli("translate", tmp_path / "a.de.xlf", *words).stdout

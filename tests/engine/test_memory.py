@@ -206,5 +206,8 @@ def test_the_search_and_info_commands(saved, tmp_path):
     search = ["search", "Open the lip.", "--tm", path, "--to", "de"]
     assert run(command, search).stdout == " 92%  Open the lid.\n      Deckel öffnen.\n"
     assert json.loads(run(command, [*search, "--json"]).stdout)[0]["target"] == "Deckel öffnen."
+    assert (
+        run(command, ["search", "LID", "--tm", path]).stdout == "   -  Open the lid.\n      Deckel öffnen.\n"
+    )
     assert "Units from en into de: 2" in run(command, ["info", path]).stdout
     assert json.loads(run(command, ["info", path, "--json"]).stdout)[0]["pair"]["examples_only"] == 1

@@ -8,8 +8,11 @@ from pathlib import Path
 
 import click
 
-_PATH = click.Path(path_type=Path)
+from threadline_cli.display import printable, say
+from threadline_cli.options import PATH
+
 _from = click.option("--from", "source", metavar="LANG", help="Source language. Default: the memory's own.")
+_to = click.option("--to", "target", metavar="LANG", help="Target language. Default: the only other one.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
@@ -21,10 +24,10 @@ def command() -> None:
 @command.command()
 @click.argument("text")
 @click.option(
-    "--tm", "paths", type=_PATH, multiple=True, required=True, help="A TMX or Trados file, or a folder."
+    "--tm", "paths", type=PATH, multiple=True, required=True, help="A TMX or Trados file, or a folder."
 )
 @_from
-@click.option("--to", "target", metavar="LANG", required=True, help="Target language.")
+@_to
 @click.option(
     "--limit", type=click.IntRange(1, 1000), default=5, show_default=True, help="Most matches to show."
 )
@@ -40,21 +43,23 @@ def search(
     text: str,
     paths: tuple[Path, ...],
     source: str | None,
-    target: str,
+    target: str | None,
     limit: int,
     minimum: int,
     as_json: bool,
 ) -> None:
-    """Show the matches for TEXT, best first."""
+    """Show the matches for TEXT, best first; if there are none, the units that contain it."""
     from threadline.cache import cache_folder
     from threadline.memory.store import Memory
+    from threadline.memory.summary import implied_pair
     from threadline_formats.languages import typed
     from threadline_formats.placeholders import protect
     from threadline_formats.segment import content, plain
 
-    memory = Memory.open(paths, source and typed(source), typed(target), cache_folder(), _tell)
+    pair = implied_pair(paths[0], source and typed(source), target and typed(target))
+    memory = Memory.open(paths, *pair, cache_folder(), say)
     for warning in memory.warnings:
-        _tell(f"Warning: {warning}")
+        say(f"Warning: {warning}")
     matches = memory.lookup(protect(content([text])), limit=limit, minimum=minimum)
     if as_json:
         click.echo(
@@ -63,15 +68,20 @@ def search(
         return
     for match in matches:
         remark = "  (the memory has differing translations)" if match.conflict else ""
-        click.echo(f"{match.percent:3}%  {plain(match.source)}{remark}\n      {plain(match.target)}")
+        click.echo(
+            printable(f"{match.percent:3}%  {plain(match.source)}{remark}\n      {plain(match.target)}")
+        )
     if not matches:
-        _tell(f"No match of {minimum}% or more in {len(memory):,} units.")
+        units = memory.holding(text, limit)
+        say(f"No match of {minimum}% or more in {len(memory):,} units.{' These contain it:' * bool(units)}")
+        for unit in units:
+            click.echo(printable(f"   -  {plain(unit.source)}\n      {plain(unit.target)}"))
 
 
 @command.command()
-@click.argument("paths", metavar="MEMORY...", type=_PATH, nargs=-1, required=True)
+@click.argument("paths", metavar="MEMORY...", type=PATH, nargs=-1, required=True)
 @_from
-@click.option("--to", "target", metavar="LANG", help="Target language. Default: the only other one.")
+@_to
 @_json
 def info(paths: tuple[Path, ...], source: str | None, target: str | None, as_json: bool) -> None:
     """Show the languages of each memory, and how many units it has."""
@@ -84,7 +94,7 @@ def info(paths: tuple[Path, ...], source: str | None, target: str | None, as_jso
         return
     for summary in summaries:
         languages = ", ".join(f"{code} ({count:,})" for code, count in summary.languages.items())
-        click.echo(f"{summary.path}\n  Languages: {languages or 'none'}")
+        click.echo(printable(f"{summary.path}\n  Languages: {languages or 'none'}"))
         if pair := summary.pair:
             click.echo(f"  Units from {pair.source_language} into {pair.target_language}: {pair.units:,}")
             if pair.examples_only:
@@ -95,7 +105,3 @@ def info(paths: tuple[Path, ...], source: str | None, target: str | None, as_jso
                 click.echo(f"  Broken, and skipped: {pair.broken:,}")
             if pair.is_cut_short:
                 click.echo("  The file is cut short or damaged at its end.")
-
-
-def _tell(message: str) -> None:
-    click.echo(message, err=True)

@@ -49,7 +49,7 @@ def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **give
     if as_json:
         click.echo(json.dumps(summary.as_json(result), ensure_ascii=False, indent=2))
     else:
-        click.echo(display.printable("\n".join(summary.as_lines(result))))
+        click.echo(display.printable("\n".join(summary.as_lines(result, engine.options.report))))
     for line in summary.complaints(result):
         display.say(line)
     if not result.is_estimate and not result.is_complete:

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadline.context.term_sheet import TermSheet
-from threadline.context.words import FUNCTION_WORD, commonness, likely_language, words
+from threadline.context.words import FUNCTION_WORD, commonness, words
 from threadline.options import Options
 from threadline.results import Outcome
 from threadline.translation.nodes import Node
+from threadline_formats import languages
 from threadline_formats.segment import Status, has_words
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Analysis:
 
     @cached_property
     def commonness(self) -> dict[str, float]:
-        return commonness(self._language or likely_language([node.text for node in self.rank]))
+        return commonness(self._language or languages.likely([node.text for node in self.rank]))
 
     @cached_property
     def sheet(self) -> TermSheet:

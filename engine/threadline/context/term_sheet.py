@@ -125,7 +125,8 @@ def _recurring(uses: Mapping[Key, list[Node]]) -> dict[Key, list[Node]]:
     """Without a word or phrase that only ever stands inside a longer one."""
     kept = {}
     for key, nodes in uses.items():
-        if len(nodes) >= (2 if len(key) == 1 else _PHRASE_REPEATS):
+        # Twice is enough for a word, and for uncommon words that never stand apart.
+        if len(nodes) >= _PHRASE_REPEATS or (len(nodes) == 2 and all(uses.get((w,)) == nodes for w in key)):
             rarest = min(len(uses[word,]) for word in key if (word,) in uses)
             if len(nodes) >= _COHESION * rarest:
                 kept[key] = nodes

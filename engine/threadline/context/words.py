@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -57,12 +56,3 @@ def commonness(language: str) -> dict[str, float]:
         return {}
     buckets = msgpack.unpackb(gzip.decompress(file.read_bytes()))[1 : round((9 - RARE_WORD) * 100) + 2]
     return {word: 9 - number / 100 for number, bucket in enumerate(buckets) for word in bucket}
-
-
-def likely_language(texts: Sequence[str]) -> str:
-    """Good enough to choose a word list. The model is never told it."""
-    import chardet
-
-    return (
-        chardet.detect(" ".join(texts[:: len(texts) // 200 + 1]).encode(errors="replace"))["language"] or "en"
-    )

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threadline.memory.sources import files_at
+from threadline_formats.errors import ThreadlineError
 from threadline_formats.tmx.memories import MEMORY_SUFFIXES, read_languages, read_units
-from threadline_formats.units import Tally, implied_source
+from threadline_formats.units import Tally, implied_source, listed
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,30 @@ def summarise(
         languages: Counter[str] = Counter()
         for code, count in spelled.items():
             languages[spellings[code.lower()]] += count
-        source = source_language or implied_source(declared, languages, target_language)
-        target = target_language or (source and implied_source(None, languages, source))
+        source, target = _implied(declared, languages, source_language, target_language)
         pair = _pair(file, source, target) if source and target else None
         yield Summary(file, dict(languages.most_common()), pair)
+
+
+def implied_pair(path: Path, source: str | None, target: str | None) -> tuple[str | None, str]:
+    """With no target language given, the first memory must have just one besides its source language."""
+    if target:
+        return source, target
+    file = files_at(path, MEMORY_SUFFIXES)[0]
+    declared, languages = read_languages(file, is_thorough=False)
+    source, target = _implied(declared, languages, source, None)
+    if not target:
+        raise ThreadlineError(
+            f"{file.name}: has {listed(languages) or 'no units'}. Name the target with --to"
+        )
+    return source, target
+
+
+def _implied(
+    declared: str | None, languages: Counter[str], source: str | None, target: str | None
+) -> tuple[str | None, str | None]:
+    source = source or implied_source(declared, languages, target)
+    return source, target or (source and implied_source(None, languages, source))
 
 
 def _pair(file: Path, source: str, target: str) -> PairSummary:

@@ -33,7 +33,10 @@ class Previous:
             if segment.target and segment.status is not Status.OPEN
         ]
         if not units:
-            raise ThreadlineError(f"{path.name} holds no translations. --previous takes the reviewed XLIFF")
+            raise ThreadlineError(
+                f"{path.name} holds no translations. --previous takes the reviewed XLIFF."
+                " From two documents, `threadline align` makes a memory for --tm"
+            )
         self.memory = Memory.of_units(units)
         self._reviewed = {_text(s.target) for s in self._segments if s.status is not Status.DRAFT}
 
