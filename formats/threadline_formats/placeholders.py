@@ -7,14 +7,21 @@ from collections import defaultdict
 
 from threadline_formats.segment import Code, Content, Role, codes, content
 
+# Only Latin letters can make a word of a placeholder, as in "100%sure". Other scripts follow one unspaced.
+_LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
+_FORMAT = r"[-+0\#]?\d*(?:\.\d+)?(?:hh|h|ll|l|z)?"
+_PRINTF = rf"""(?:%(?:\d+\$|\(\w+\)){_FORMAT}[@sdiufgxXc]
+    | (?!(?<=\d)%-?ig) %{_FORMAT}(?:@|[sdiufgxXc](?![{_LATIN}]{{2}})))  # not German's 100%ig
+    """
+_NAME = rf"[{_LATIN}0-9_.]"
 _PLACEHOLDER = re.compile(
-    r"""(?P<break>\r\n|[\n\r\x85\u2028\u2029]) | (?P<tab>\t)
-    | %\#@\w+@                                                # Apple's plural variables
-    | %[A-Za-z_][\w.]+%                                       # Windows and Storyline variables
-    | (?P<printf>%(?:\d+\$|\(\w+\))?[-+0\#]?\d*(?:\.\d+)?(?:hh|h|ll|l|z)?[@sdiufgxXc](?![^\W\d_]{2}))
-    | %% | %\d\b
-    | \{\{[^{}\n]{1,80}\}\} | [$%]?\{[\w.]{1,60}(?:[:,][^{}\n]{1,40})?\}
-    """,
+    rf"""(?P<break>\r\n|[\n\r\x85\u2028\u2029]) | (?P<tab>\t)
+    | %\#@\w+@                                                    # Apple's plural variables
+    | (?!{_PRINTF}{_NAME}*+(?:%%|{_PRINTF})) %[A-Za-z_]{_NAME}+%  # Windows and Storyline, but not %dx%d
+    | (?P<printf>{_PRINTF})
+    | %% | %\d(?![{_LATIN}\d_])
+    """
+    r"| \{\{[^{}\n]{1,80}\}\} | [$%]?\{[\w.]{1,60}(?:[:,][^{}\n]{1,40})?\}",
     re.VERBOSE,
 )
 _TRIGGER = re.compile(r"[%{\n\r\t\x85\u2028\u2029]")

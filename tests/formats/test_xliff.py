@@ -143,6 +143,15 @@ def test_a_translation_without_marks_keeps_its_unit_whole(tmp_path):
     assert (plain(whole.source), whole.status) == ("Stop. Wait.", Status.TRANSLATED)
 
 
+@pytest.mark.parametrize(
+    ("state", "statuses"),
+    [("final", [Status.PROTECTED]), ("translated", [Status.TRANSLATED]), ("new", [Status.OPEN] * 2)],
+)
+def test_a_confirmed_copy_of_the_source_needs_no_marks_to_be_kept(tmp_path, state, statuses):
+    path = version1(tmp_path, SEGMENTED.format(f'<target state="{state}">Stop. Wait.</target>'))
+    assert [segment.status for segment in read(path)] == statuses
+
+
 def test_notes_are_replaced_only_on_the_segment_that_is_written(tmp_path):
     first = translate(version1(tmp_path, SEGMENTED.format("<note>Keep calm</note>")), note="old")
     second = translate(first, only=[1], note="new", flags=("odd",))

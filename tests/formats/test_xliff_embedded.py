@@ -4,7 +4,8 @@ import pytest
 
 from tests.formats.contract import AdapterContract
 from tests.formats.xliff_files import all_of, read, shown, translate, unit, version1, version2
-from threadline_formats.segment import Kind, Status, Translation, content, plain
+from threadline_formats.placeholders import protect
+from threadline_formats.segment import Kind, Status, Translation, codes, content, plain
 
 FILES = "{n, plural, one {# file} other {# files}}"
 PAGE = '<h2>Care</h2>\n<p class="a>b">Rinse <a href="?a&amp;b">the lid</a> &amp; dry.</p>\n\nStore&nbsp;it.'
@@ -94,6 +95,12 @@ def test_html_is_cut_into_blocks_and_written_back_as_it_was_spelled(tmp_path):
     assert f"<![CDATA[{expected}STORE&nbsp;IT.]]>" in translate(path).read_text()
 
 
+def test_cdata_gives_way_where_the_encoding_lacks_letters(tmp_path):
+    path = version1(tmp_path, unit("<![CDATA[Lid]]>"))
+    path.write_text('<?xml version="1.0" encoding="ISO-8859-1"?>' + path.read_text())
+    assert target_of(translate(path, make=lambda segment: Translation(("Крышка",)))) == "Крышка"
+
+
 def test_a_block_that_failed_is_flagged_and_stays_open(tmp_path):
     output = translate(page(tmp_path, PAGE), only=[0, 2])
     assert "Rinse" not in target_of(output)
@@ -119,3 +126,18 @@ def test_a_translation_with_other_blocks_keeps_its_unit_whole(tmp_path):
 )
 def test_only_real_markup_becomes_codes(tmp_path, source, expected):
     assert [shown(s.source) for s in read(version1(tmp_path, unit(source)))] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "placeholders"),
+    [
+        ("%lld%% done", ["%lld", "%%"]),
+        ("Version %d.%d, %dx%d px, %s_%s", ["%d", "%d", "%d", "%d", "%s", "%s"]),
+        ("%s个文件中的%d个文件, %1个文件", ["%s", "%d", "%1"]),
+        ("%@を削除, %1$s에서 열기, %2$dKB", ["%@", "%1$s", "%2$d"]),
+        ("%date%%time% %id% %Player.Name%", ["%date%", "%time%", "%id%", "%Player.Name%"]),
+        ("100%ig, 5%-ige, 50%off或20%", []),
+    ],
+)
+def test_placeholders_that_touch_words_or_each_other(text, placeholders):
+    assert [code.text for code in codes(protect((text,)))] == placeholders

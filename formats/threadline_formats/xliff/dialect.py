@@ -72,9 +72,9 @@ class Dialect(ABC):
 
     def notes(self, slot: Slot) -> tuple[str, ...]:
         unit = slot.unit
-        if self._note_tags.isdisjoint(unit.children):
-            return unit.scope.notes
-        return unit.scope.notes + foreign_notes(unit.element)
+        if unit.notes is None:
+            unit.notes = () if self._note_tags.isdisjoint(unit.children) else foreign_notes(unit.element)
+        return unit.scope.notes + unit.notes
 
     # Writing
 

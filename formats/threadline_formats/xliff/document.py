@@ -85,7 +85,9 @@ class XliffDocument:
             entry = self._entries[bisect_right(firsts, position) - 1]
             of_unit = due.setdefault(entry.slot.unit, {})
             of_unit.setdefault(entry, {})[position - entry.first] = translations[position]
-        has_cdata = b"CDATA[" in self._data.replace(b"\0", b"")
+        # What a legacy encoding lacks is written as a reference, which CDATA would show as text.
+        is_unicode = (self._xml.root.getroottree().docinfo.encoding or "utf").lower().startswith("utf")
+        has_cdata = is_unicode and b"CDATA[" in self._data.replace(b"\0", b"")
         declared = {file: self._pair(file)[1] for file in self._files}
         for of_unit in due.values():
             write_unit(self._dialect, of_unit, declared[next(iter(of_unit)).part.element], has_cdata)

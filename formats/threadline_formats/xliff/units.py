@@ -73,6 +73,8 @@ class Unit:
     scope: Scope
     children: dict[object, Element]
     """The last child with each tag, as read."""
+    notes: tuple[str, ...] | None = None
+    """Other people's; found once, since a unit may have thousands of segments and a note on each."""
 
 
 @dataclass(slots=True, eq=False)

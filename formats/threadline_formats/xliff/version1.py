@@ -88,7 +88,8 @@ class Version1(Dialect):
         if slot.target is None:
             return False
         source, target = (reading(self.tokens(slot, side)).split() for side in (slot.source, slot.target))
-        return bool(target) and source != target
+        is_settled = self._core_standing(slot).stage in _SETTLED.values()
+        return bool(target) and (source != target or is_settled)
 
     def _has_words(self, slot: Slot, side: Element | None) -> bool:
         return side is not None and words_in(self.tokens(slot, side))
