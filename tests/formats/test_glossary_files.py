@@ -34,6 +34,8 @@ def read(tmp_path):
         "Term [de],Term (en),French term\nDeckel,lid,couvercle\nGröße,size,",
         "Target term,Source term\nDeckel,lid\nGröße,size",
         "Term,German\nlid,Deckel\nsize,Größe",
+        "Glossary and DNT list\nEnglish,German\nlid,Deckel\nsize,Größe",
+        "en,de\nlid,Deckel\nvalve,-\nspout,—\nsize,Größe",
         "lid,Deckel\nsize,Größe",
         ",1,lid,Deckel\n,2,size,Größe",
     ],
@@ -49,6 +51,7 @@ def test_encodings(read, encoding):
 
 def test_terms_that_look_like_language_codes_are_no_header(read):
     assert read("lid,Deckel\nit,es\nsize,Größe") == [LID, Term("it", ("es",)), SIZE]
+    assert read("lid,Deckel\nkeep,behalten\nsize,Größe") == [LID, Term("keep", ("behalten",)), SIZE]
 
 
 def test_omegats_format_has_comments_and_no_quoting(read):
@@ -80,10 +83,25 @@ def test_preferred_admitted_and_forbidden_terms(read, text):
         "en,de,status\nSmartLid,,DNT",
         "en,de\nSmartLid,(do not translate)",
         "Do not translate\nSmartLid",
+        "Our brands\nKeep in English,Owner\nSmartLid,Sales",
+        "Term,DNT\nSmartLid,yes",
     ],
 )
 def test_do_not_translate_terms(read, text):
     assert read(text) == [Term("SmartLid", ("SmartLid",))]
+
+
+@pytest.mark.parametrize(
+    ("row", "term"),
+    [
+        ("keep warm\tWarmhalten", Term("keep warm", ("Warmhalten",))),
+        ("SmartLid\tDNT", Term("SmartLid", ("SmartLid",))),
+        ("SmartLid\tSmartLid\tdo not translate", Term("SmartLid", ("SmartLid",), note="do not translate")),
+    ],
+)
+def test_a_row_that_speaks_of_keeping_is_no_header(read, row, term):
+    assert read(f"{row}\nlid\tDeckel", "terms.txt") == [term, LID]
+    assert read(f"lid\tDeckel\n{row}\nsize\tGröße", "terms.txt") == [LID, term, SIZE]
 
 
 def test_a_word_can_be_forbidden_whatever_the_source(read):

@@ -38,7 +38,7 @@ _Meaning = tuple[re.Pattern[str], Holds, str]
 _MEANINGS: list[_Meaning] = [
     (re.compile(rf"\b(?:{words})\b", re.I), holds, side)
     for words, holds, side in [
-        (rf"(?:{KEEP.pattern})\w*|keep", Holds.KEEP, ""),
+        (rf"(?:{KEEP.pattern})\w*|keep(?=\W*$| (?:as|in|original)\b)", Holds.KEEP, ""),
         (rf"(?:{FORBIDDEN.pattern})\w*", Holds.FORBIDDEN, ""),
         ("^translat(?:e|able)$", Holds.TRANSLATABLE, ""),
         ("status|statut|estado|^usage$|term info|^type$", Holds.STATUS, ""),
@@ -92,8 +92,11 @@ def read_header(cells: Sequence[str]) -> dict[int, Column] | None:
     named = {column.language for column in columns.values() if column.holds is Holds.TERM} - {""}
     if len(named - {ANY_SOURCE, ANY_TARGET}) > 1:  # then "Source" is where a term was found
         columns = {n: column for n, column in columns.items() if column != Column(Holds.TERM, ANY_SOURCE)}
-    if len(named) < 2 and not any(column.holds is Holds.KEEP for column in columns.values()):
-        return None
+    if len(named) < 2:
+        # A list of names. After a cell that is no heading, "DNT" is a remark on that term.
+        first = next((n for n, cell in enumerate(cells) if cell), None)
+        if first not in columns or not any(column.holds is Holds.KEEP for column in columns.values()):
+            return None
     # A heading that is repeated belongs to the terms on its left, as does a list of synonyms.
     repeats, language, left = Counter(cell.lower() for cell in cells), "", None
     for n, column in columns.items():

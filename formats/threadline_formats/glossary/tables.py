@@ -31,6 +31,7 @@ _UNHEADED = (Column(Holds.TERM, ANY_SOURCE), Column(Holds.TERM, ANY_TARGET), Col
 _BETWEEN_WORDINGS = re.compile(r"\||;\s")
 _BETWEEN_LISTED = re.compile(r"[|;\n]|,\s")
 _ROW_NUMBER = re.compile(r"[A-Za-z]{0,4}[-#]?\d+\.?")
+_DASHES = "-–—"  # in place of a term that is missing
 _FORMULA = tuple("=+-@＝＋－＠")
 
 
@@ -52,6 +53,8 @@ def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termb
 
 
 def _headed(grid: Grid) -> tuple[_Columns, Grid] | None:
+    """A header that names two languages wins over a title that speaks of terms not to translate."""
+    names = None
     for position, row in enumerate(grid[:HEADER_WITHIN_ROWS]):
         below = [other for other in grid[position + 1 :] if other != row]
         # "ID" and "No" are language codes too.
@@ -61,9 +64,15 @@ def _headed(grid: Grid) -> tuple[_Columns, Grid] | None:
                 for n, cell in enumerate(row)
             ]
         )
-        if columns and all(_is_title(above, row) for above in grid[:position]):
+        if not columns:
+            continue
+        is_bilingual = len({one.language for one in columns.values() if one.holds is Holds.TERM}) > 1
+        is_first = all(_is_title(above, row) for above in grid[:position])
+        if is_bilingual and (is_first or _has_long_names(row)):
             return columns, below
-    return None
+        if is_first and not names:
+            names = columns, below
+    return names
 
 
 def _is_title(row: list[str], header: list[str]) -> bool:
@@ -75,7 +84,6 @@ def _is_title(row: list[str], header: list[str]) -> bool:
         or cells[0].startswith("#")
         or cells[0].endswith(":")
         or bool(re.search(r"\d", "".join(cells)))
-        or _has_long_names(header)
     )
 
 
@@ -98,7 +106,7 @@ def _is_numbering(rows: Grid, position: int) -> bool:
 
 
 def _concept(row: list[str], columns: _Columns, has_synonyms: bool) -> Concept:
-    cells = {n: (column, row[n]) for n, column in columns.items() if n < len(row) and row[n]}
+    cells = {n: (column, row[n]) for n, column in columns.items() if n < len(row) and row[n].strip(_DASHES)}
     terms = [cell for column, cell in cells.values() if column.holds is Holds.TERM]
     wordings = []
     for n, (column, cell) in cells.items():
