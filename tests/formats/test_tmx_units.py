@@ -191,3 +191,20 @@ def test_a_trados_memory_is_read_and_left_as_it_was(tmp_path):
     path.write_text("no database, though it is long enough to be one")
     with pytest.raises(FormatError, match="Trados memory"):
         read_languages(path)
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_reviewed"),
+    [(None, True), (1, True), (0x020101, True), (0x020106, True), (6, False), (3, False), (0x010001, False)],
+)
+def test_a_trados_memorys_machine_aligned_and_draft_units_are_not_reviewed(tmp_path, flags, is_reviewed):
+    segment = "<Segment><Elements><Text><Value>lid</Value></Text></Elements></Segment>"
+    with closing(sqlite3.connect(tmp_path / "a.sdltm")) as database, database:
+        database.executescript(
+            "CREATE TABLE translation_memories (id, source_language, target_language);"
+            "INSERT INTO translation_memories VALUES (1, 'en-US', 'de-DE');"
+            "CREATE TABLE translation_units"
+            " (id, translation_memory_id, source_segment, target_segment, flags)"
+        )
+        database.execute("INSERT INTO translation_units VALUES (1, 1, ?, ?, ?)", [segment, segment, flags])
+    assert [unit.is_reviewed for unit in read_units(tmp_path / "a.sdltm", "en", "de")] == [is_reviewed]

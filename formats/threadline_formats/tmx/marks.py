@@ -53,7 +53,7 @@ def read_marks(source_seg: Element, target_seg: Element) -> Marks:
         for holder in (unit, target)
         for prop in holder.iterchildren("{*}prop")
     }
-    is_automatic = _is_automatic(target, unit) or _is_automatic(source) or _says_unreviewed(properties)
+    is_automatic = _is_automatic(target, unit) or _is_automatic(source) or says_unreviewed(properties)
     changed = _latest("date", (target, unit))
     if not properties:
         return Marks(not is_automatic, changed)
@@ -80,7 +80,7 @@ def _latest(what: str, holders: Iterable[Element]) -> str:
     return ""
 
 
-def _says_unreviewed(properties: dict[str, str]) -> bool:
+def says_unreviewed(properties: dict[str, str]) -> bool:
     said = {name: properties[name].lower() for name in _UNREVIEWED.keys() & properties}
     is_raw = said.get("x-origin") in _MACHINE_ORIGINS and said.get("x-confirmationlevel") not in _CONFIRMED
     return is_raw or any(value in _UNREVIEWED[name] for name, value in said.items())

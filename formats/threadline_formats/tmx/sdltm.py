@@ -13,7 +13,7 @@ from lxml import etree
 
 from threadline_formats.errors import FormatError
 from threadline_formats.segment import Role
-from threadline_formats.tmx.marks import is_automatic_author
+from threadline_formats.tmx.marks import is_automatic_author, says_unreviewed
 from threadline_formats.tmx.tags import Tag, text_tags, to_codes
 from threadline_formats.tmx.variants import choose
 from threadline_formats.units import Tally, Unit
@@ -23,8 +23,17 @@ _ROLES = {"Start": Role.OPEN, "End": Role.CLOSE}
 _MEMORIES = """SELECT id, source_language, target_language,
     (SELECT count(*) FROM translation_units WHERE translation_memory_id = memory.id)
     FROM translation_memories AS memory ORDER BY id"""
-_UNITS = """SELECT source_segment, target_segment, change_date, change_user
-    FROM translation_units WHERE translation_memory_id = ? ORDER BY id"""
+_UNITS = "SELECT * FROM translation_units WHERE translation_memory_id = ? ORDER BY id"
+# The first byte of a unit's `flags` is its origin and the third its confirmation level; named as in TMX.
+_ORIGINS = {2: "mt", 3: "alignment", 5: "adaptivemachinetranslation", 6: "nmt", 7: "automatictranslation"}
+_LEVELS = {
+    1: "draft",
+    2: "translated",
+    3: "rejectedtranslation",
+    4: "approvedtranslation",
+    5: "rejectedsignoff",
+    6: "approvedsignoff",
+}
 
 
 def read_units(path: Path, source_language: str, target_language: str, tally: Tally) -> Iterator[Unit]:
@@ -35,7 +44,8 @@ def read_units(path: Path, source_language: str, target_language: str, tally: Ta
             choice = choose(tuple(languages), source_language, target_language)
             if choice.source is None or not choice.targets:
                 continue
-            for *segments, date, author in database.execute(_UNITS, [memory]):
+            for row in map(dict, database.execute(_UNITS, [memory])):
+                segments = row.get("source_segment"), row.get("target_segment")
                 try:
                     sides = [list(_parts(segments[n], parser)) for n in (choice.source, *choice.targets)]
                 except etree.XMLSyntaxError:
@@ -43,8 +53,8 @@ def read_units(path: Path, source_language: str, target_language: str, tally: Ta
                     continue
                 coded = to_codes(*sides)
                 if coded.is_translation:
-                    changed = re.sub("[-:]", "", str(date)[:19]).replace(" ", "T") + "Z"
-                    is_reviewed = not is_automatic_author(str(author))
+                    changed = re.sub("[-:]", "", str(row.get("change_date"))[:19]).replace(" ", "T") + "Z"
+                    is_reviewed = _is_reviewed(str(row.get("change_user")), row.get("flags") or 0)
                     yield Unit(coded.source, coded.target, is_reviewed, choice.is_other_region, changed)
 
 
@@ -61,11 +71,18 @@ def _database(path: Path) -> Iterator[sqlite3.Connection]:
     address = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())
     try:
         with closing(sqlite3.connect(f"{address}?mode=ro", uri=True)) as database:
+            database.row_factory = sqlite3.Row
             yield database
     except sqlite3.Error as error:
         raise FormatError(
             f"{path.name}: cannot be read as a Trados memory ({error}). Export it from Trados as TMX"
         ) from error
+
+
+def _is_reviewed(author: str, flags: int) -> bool:
+    origin, level = _ORIGINS.get(flags & 0xFF, ""), _LEVELS.get(flags >> 16 & 0xFF, "")
+    properties = {"x-origin": origin, "x-confirmationlevel": level}
+    return not (is_automatic_author(author) or says_unreviewed(properties))
 
 
 def _parts(segment: object, parser: etree.XMLParser) -> Iterator[str | Tag]:
