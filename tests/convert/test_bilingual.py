@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from translate.storage import pypo
 
-from tests.convert.files import edit, pairs, statuses, write_docx, write_srt, write_xliff
+from tests.convert.files import edit, fill, pairs, statuses, write_docx, write_srt, write_xliff
 from threadline.conversion import convert_file
 from threadline_formats.document import read_document
 from threadline_formats.segment import is_legal, plain
@@ -181,3 +181,29 @@ def test_a_missing_source_language_is_guessed_aloud(tmp_path, cli):
     source = write_docx(tmp_path / "a.docx", "Schließen Sie die Tür, bevor Sie die Maschine einschalten.")
     assert "German" in cli("convert", source, tmp_path / "a.xlf").stderr
     assert read_document(tmp_path / "a.xlf").source_language == "de"
+
+
+@pytest.mark.parametrize(("charset", "word"), [("ISO-8859-1", "Été"), ("KOI8-R", "Лето")])
+@pytest.mark.parametrize("has_name", [False, True])
+def test_a_po_is_read_in_the_charset_that_it_declares(tmp_path, charset, word, has_name):
+    name = f'"Last-Translator: {word}\\n"\n' * has_name
+    header = f'msgid ""\nmsgstr ""\n{name}"Content-Type: text/plain; charset={charset}\\n"\n'
+    text = f'{header}\nmsgid "Summer"\nmsgstr "{word}"\n'
+    (tmp_path / "app.po").write_text(text, encoding=charset)
+    assert pairs(xliff := converted(tmp_path / "app.po", "app.xlf")) == [("Summer", word)]
+    assert converted(xliff, "out.po").read_text(encoding="utf-8") == text.replace(charset, "UTF-8")
+
+
+def test_further_plural_forms_do_not_swap_equal_messages(tmp_path):
+    (tmp_path / "app.pot").write_text(
+        'msgid "file"\nmsgid_plural "files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+        + "".join(f'\nmsgctxt "{context}"\nmsgid "Open"\nmsgstr ""\n' for context in ("verb", "state"))
+    )
+    fill(xliff := converted(tmp_path / "app.pot", "app.xlf"), "plik", "pliki", "Otwórz", "Otwarty")
+    units = pypo.pofile.parsefile(str(converted(xliff, "pl.po", target_language="pl"))).units
+    assert [unit.target for unit in units[-2:]] == ["Otwórz", "Otwarty"]
+
+
+def test_a_translation_that_is_a_space_stays(tmp_path):
+    (tmp_path / "fr.po").write_text('msgid ","\nmsgstr " "\n')
+    assert 'msgid ","\nmsgstr " "' in converted(converted(tmp_path / "fr.po", "fr.xlf"), "out.po").read_text()

@@ -159,6 +159,30 @@ def test_merging_works_after_a_tool_saved_the_file(manual, extract, merge, resav
     assert (result.exit_code, texts) == (0, MERGED)
 
 
+def test_renumbering_does_not_swap_the_translations_of_equal_sentences(tmp_path, extract, merge):
+    fill(xliff := extract(write_docx(tmp_path / "a.docx", *["Open"] * 3)), "Öffnen", "Offen", "Frei")
+    renumbered(xliff)
+    assert merge(xliff)[1] == ["Öffnen", "Offen", "Frei"]
+
+
+def test_a_source_corrected_to_read_like_a_later_one_keeps_its_place(tmp_path, extract, merge):
+    fill(xliff := extract(write_docx(tmp_path / "a.docx", "Opem file", "End", "Open file")), "A", "B", "C")
+    edit(xliff, "Opem", "Open")
+    assert merge(xliff)[1] == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(("lead", "merged"), [("Hinweis. ", "*Hinweis. *"), ("Hinweis.", "*Hinweis.* ")])
+def test_one_space_follows_a_bold_lead_in(tmp_path, extract, merge, lead, merged):
+    xliff = extract(write_docx(tmp_path / "a.docx", "*Note. *Wait here."))
+    fill(xliff, f'<g id="1">{lead}</g>', "Warten.")
+    assert merge(xliff)[1] == [f"{merged}Warten."]
+
+
+def test_a_line_end_in_japanese_is_a_space_only_between_latin_words(tmp_path, extract, merge):
+    fill(xliff := extract(write_docx(tmp_path / "a.docx", "Open it"), to="ja"), "Microsoft\nWordを\n開く")
+    assert merge(xliff)[1] == ["Microsoft Wordを開く"]
+
+
 def test_merging_works_from_the_other_version(manual, extract, merge, cli):
     fill(xliff := extract(manual), *GERMAN)
     cli("convert", xliff, other := xliff.with_stem("other"))
@@ -260,7 +284,9 @@ def test_reading_options_are_remembered(tmp_path, extract, cli):
 def test_the_original_is_never_overwritten(manual, extract, cli):
     fill(xliff := extract(manual), *GERMAN)
     before = manual.read_bytes()
-    assert cli("convert", xliff, manual, "--force").exit_code == 2 and manual.read_bytes() == before
+    for options in ((), ("--review",)):
+        assert cli("convert", xliff, manual, "--force", *options).exit_code == 2
+    assert manual.read_bytes() == before
 
 
 def test_only_our_untouched_result_is_overwritten(manual, extract, cli):

@@ -15,8 +15,13 @@ UNITS = f"""
 
 
 @pytest.fixture
-def xliff(tmp_path):
-    return write_xliff(tmp_path / "app.xlf", UNITS)
+def units():
+    return UNITS
+
+
+@pytest.fixture
+def xliff(tmp_path, units):
+    return write_xliff(tmp_path / "app.xlf", units)
 
 
 @pytest.fixture
@@ -81,3 +86,29 @@ def test_lost_tags_emptied_cells_and_locks_are_named(table, send_back):
 def test_the_translators_later_work_survives_an_untouched_row(table, send_back, xliff):
     edit(xliff, "Warte", "Bitte warten")
     assert send_back()[1][1] == "Bitte warten."
+
+
+def test_edits_count_without_the_header_row_and_with_text_above_the_title(table, send_back):
+    cell(table, 1).text = "⟦1⟧Start⟦/1⟧ drücken."
+    table.tables[0]._tbl.remove(table.tables[0].rows[0]._tr)
+    table.paragraphs[0].insert_paragraph_before("Checked on Monday")
+    assert send_back()[1] == ["Start drücken.", "Warte.", "Marke"]
+
+
+SPACED = (
+    '<trans-unit id="a" xml:space="preserve"><source> Name: </source><target> Nam: </target></trans-unit>'
+)
+EQUAL = "".join(f'<trans-unit id="{n}"><source>Open</source><target>Auf</target></trans-unit>' for n in "ab")
+
+
+@pytest.mark.parametrize("units", [SPACED])
+def test_spaces_at_the_ends_survive_an_edit(table, send_back):
+    cell(table, 1).text = "Name:"
+    assert send_back()[1] == [" Name: "]
+
+
+@pytest.mark.parametrize("units", [EQUAL])
+def test_an_edit_stays_on_its_segment_when_the_xliff_has_gained_one(table, send_back, xliff):
+    cell(table, 1).text = "Öffnen"
+    edit(xliff, "<body>", '<body><trans-unit id="new"><source>New</source></trans-unit>')
+    assert send_back()[1] == ["", "Öffnen", "Auf"]

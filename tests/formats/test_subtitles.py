@@ -130,6 +130,7 @@ def test_only_the_words_change(tmp_path):
         SRT.replace("\n\n", "\n \n\n\ufeff"),
         SRT.replace(",000", ".0").replace(" --> ", "-->"),
         SRT.replace("\n2\n", "\n").replace("\n3\n", "\n"),
+        SRT.replace("\n2\n", "\n2\n\n"),
         SRT + "\x1a",
     ],
 )
@@ -139,6 +140,12 @@ def test_untidy_srt_reads_like_tidy_srt(tmp_path, text):
 
 def test_a_cue_that_is_a_number_is_not_taken_for_the_next_cues_number(tmp_path):
     assert sources(opened(tmp_path, srt("1984", "", "Then"))) == ["1984", "Then"]
+
+
+@pytest.mark.parametrize("arrow", [" —> ", " - ", " "])
+def test_a_timing_without_its_arrow_is_named(tmp_path, arrow):
+    document = opened(tmp_path, srt("One", "Two").replace("02,000 --> ", f"02,000{arrow}"))
+    assert "line 6" in document.warnings[0]
 
 
 def test_a_damaged_timing_is_never_translated(tmp_path):

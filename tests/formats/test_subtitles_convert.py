@@ -43,7 +43,7 @@ def test_ass_switches_become_tags_that_close(tmp_path):
 def test_alignment_and_speakers_go_where_the_target_has_them(tmp_path):
     assert r"{\an8}The ferry" in converted(tmp_path, ASS, ".ass", ".srt")[0]
     assert "<v Mara>" in converted(tmp_path, ASS, ".ass", ".vtt")[0]
-    assert ",Mara," in converted(tmp_path, VTT, ".vtt", ".ass")[0]
+    assert ",Mara & Al," in converted(tmp_path, VTT.replace("Mara", "Mara &amp; Al"), ".vtt", ".ass")[0]
 
 
 def test_ass_keeps_its_styles_as_ssa(tmp_path):

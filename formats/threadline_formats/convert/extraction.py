@@ -59,7 +59,9 @@ def rejoined(
     for sentence, target in zip(sentences[:-1], targets, strict=False):
         gap = sentence.gap
         if target and all(isinstance(part, str) for part in gap):
-            gap = () if runs_together else (plain(gap).strip("\u3000") or " ",)
+            # After a bold lead-in, the space is often inside the tags.
+            needs_space = not plain(target)[-1:].isspace()
+            gap = () if runs_together else (plain(gap).strip("\u3000") or " " * needs_space,)
         parts += [*(target or sentence.text), *gap]
     return content([*parts, *(targets[-1] or sentences[-1].text)])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -45,7 +45,15 @@ class Key(NamedTuple):
     text: str
 
 
-_CLUES: tuple[Callable[[Key], Hashable], ...] = (lambda key: key, lambda key: key.text)
+def pair_keys(given: Sequence[Key], keys: Sequence[Key]) -> dict[int, int]:
+    """Ids tell equal texts apart, unless they have shifted: then they would swap those that are in order."""
+    by_id = pair_off(given, keys, [lambda key: key, lambda key: key.text])
+    by_text = pair_off(given, keys, [lambda key: key.text])
+    return next((places for places in (by_id, by_text) if _is_in_order(places)), by_id)
+
+
+def _is_in_order(places: dict[int, int]) -> bool:
+    return [places[number] for number in sorted(places)] == sorted(places.values())
 
 
 class Edited(NamedTuple):
@@ -82,7 +90,7 @@ def pair_rows(
     An id alone never decides, so that a tool which renumbers units cannot shift a line.
     """
     given = [Key(row.id, squeezed(source_of(row))) for row in rows]
-    places = pair_off(given, keys, _CLUES)
+    places = pair_keys(given, keys)
     if not original.is_verified and len(places) < max(len(rows), len(keys)):
         raise FormatError(
             f"{original.path.name}: its text is not the source text of {request.source.name}."
@@ -198,6 +206,6 @@ def _on_one_line(before: str, text: str, after: str, is_unspaced: bool) -> str:
         last = (before + text[: found.start()])[-1:]
         following = (text[found.end() :] + after)[:1]
         is_tight = last.isspace() or following.isspace() or last in _OPENING or following in _CLOSING
-        return "" if is_tight or is_unspaced else " "
+        return "" if is_tight or (is_unspaced and not (last + following).isascii()) else " "
 
     return _LINE_END.sub(space, text)

@@ -38,10 +38,13 @@ def has_record(bitext: Bitext) -> bool:
     return any(_RECORD.search(remark.text) for remark in bitext.remarks)
 
 
-def locate(request: Request, name: str) -> Path:
+def beside(request: Request, name: str) -> Path:
     """Only the last part of `name` counts: a file from outside must not point anywhere else."""
-    name = PureWindowsPath(name).name
-    path = request.original or request.source.parent / name
+    return request.source.parent / PureWindowsPath(name).name
+
+
+def locate(request: Request, name: str) -> Path:
+    path, name = request.original or beside(request, name), PureWindowsPath(name).name
     if not path.is_file():
         missing = (
             f"{path} does not exist" if request.original else f"{name or 'its original'} is not beside it"

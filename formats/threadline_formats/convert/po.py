@@ -5,6 +5,7 @@ Its own converters lose contexts and plural forms, so an XLIFF made from a PO is
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,12 +17,13 @@ from threadline_formats.convert.original import find_original, has_record, recor
 from threadline_formats.convert.request import Report, Request, counted, named
 from threadline_formats.convert.xliff_writing import write_xliff
 from threadline_formats.errors import FormatError
-from threadline_formats.files import atomic_write, read_bytes, refuse_binary
+from threadline_formats.files import atomic_write, decode, read_bytes, refuse_binary
 from threadline_formats.segment import Code, Content, Role, content
 from threadline_formats.xliff.units import Stage
 from threadline_formats.xmlfile import legal_text
 
 _TAGS = {Role.OPEN: "<g{}>", Role.CLOSE: "</g{}>", Role.SINGLE: "<x{}/>"}
+_CHARSET = re.compile(rb"(?<=charset=)(?!CHARSET) ?([\w-]+)")
 
 
 class _Form(NamedTuple):
@@ -35,7 +37,7 @@ class _Form(NamedTuple):
 
 def to_xliff(request: Request) -> Report:
     request.claim_output()
-    store = _read(request.source)
+    store = _read(request.source, request.options.encoding)
     header = store.parseheader()
     language = request.target_language(header.get("Language", "").strip() or None)
     rows = []
@@ -74,7 +76,7 @@ def from_xliff(request: Request) -> Report:
 
 def _merged(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
     original = find_original(request, edited.first, also_from=(".pot",))
-    store = _read(original.path)
+    store = _read(original.path, original.options.encoding)
     forms = list(_forms(store, edited.language))
     keys = [Key(str(n), legal_text(squeezed((form.source,)))) for n, form in enumerate(forms, 1)]
     found, problems = pair_rows(request, original, edited.rows, keys)
@@ -83,6 +85,9 @@ def _merged(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
     for place, form in enumerate(forms):
         _, targets, drafts = messages.setdefault(id(form.unit), (form.unit, [], []))
         row = found.get(place)
+        # A space can be a translation, as of a thousands separator, but in XLIFF it counts as none.
+        if row and form.target.isspace() and not _target(row):
+            row = None
         targets.append(_target(row) if row else form.target)
         drafts.append(_is_draft(row) if row else form.unit.isfuzzy())
         untranslated += [] if targets[-1] else [row.id if row else str(place + 1)]
@@ -118,11 +123,15 @@ def _new(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
     return store, count, []
 
 
-def _read(path: Path) -> Any:
+def _read(path: Path, encoding: str | None) -> Any:
     from translate.storage import pypo
 
     data = read_bytes(path)
     refuse_binary(data, path.name)
+    # The library reads any file as UTF-8, whatever its header declares.
+    if (declared := _CHARSET.search(data)) and data.decode(errors="ignore").encode() != data:
+        text, _ = decode(data, path.name, encoding or declared[1].decode())
+        data = _CHARSET.sub(b"UTF-8", text.encode(), 1)
     try:
         return pypo.pofile.parsestring(data)
     except (ValueError, LookupError) as error:

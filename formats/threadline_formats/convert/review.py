@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path
 
 from threadline_formats.convert.mending import mend
-from threadline_formats.convert.merging import Key, tidied
-from threadline_formats.convert.original import locate
+from threadline_formats.convert.merging import Key, pair_keys, tidied
+from threadline_formats.convert.original import beside, locate
 from threadline_formats.convert.request import Report, Request, counted
 from threadline_formats.convert.review_table import TAG, Line, read_table, reviewed_name, write_table
 from threadline_formats.convert.xliff_views import XliffSegments
@@ -25,7 +25,6 @@ from threadline_formats.segment import (
     content,
     has_words,
 )
-from threadline_formats.units import pair_off
 from threadline_formats.xmlfile import legal_text
 
 _SIGNS = str.maketrans({"\n": "↵", "\r": "↵", "\t": "→", "⟦": "[", "⟧": "]"})
@@ -37,8 +36,8 @@ def is_table(path: Path) -> bool:
 
 
 def to_table(request: Request) -> Report:
-    request.claim_output()
     document = XliffSegments(request.source, request.options)
+    request.claim_output(*(beside(request, name) for name in document.originals()))
     lines = [
         Line(number, _checksum(target := _shown(segment.target)), _shown(segment.source), target)
         for number, segment in enumerate(document.segments, 1)
@@ -59,16 +58,16 @@ def from_table(request: Request) -> Report:
         )
     document = XliffSegments(path, request.options)
     language, locks = request.target_language(document.target_language), list(document.locks())
-    lines = list(read_table(package))
+    lines = sorted(read_table(package), key=lambda line: line.number or 0)
     given = [Key(str(line.number), _bare(line.source)) for line in lines]
     keys = [Key(str(number), _bare(_shown(each.source))) for number, each in enumerate(document.segments, 1)]
-    places = pair_off(given, keys, [lambda key: key, lambda key: key.text])
+    places = pair_keys(given, keys)
     if lines and not places:
         raise FormatError(f"{path.name}: has none of the text of {request.source.name}. Check --original")
     translations, warnings, problems = {}, [], []
     for number, line in enumerate(lines):
         segment = document.segments[places[number]] if number in places else None
-        label = f"Segment {segment.label}" if segment else f"Row {line.number or number + 1}"
+        label = f"Segment {segment.label}" if segment else f"Row {line.number or 'without a number'}"
         warnings += [f"{label} has a comment: {comment}" for comment in line.comments]
         present = _checksum(_shown(segment.target if segment else ()))
         if _checksum(line.target) in (line.checksum, present):
@@ -79,9 +78,8 @@ def from_table(request: Request) -> Report:
         elif not TAG.sub("", line.target).strip():
             problems.append(f"{label} was emptied in the table, and keeps its translation")
         else:
-            target, faults = mend(
-                segment.source, tidied(_parsed(line.target, segment), segment.source, language)
-            )
+            edited = tidied(_parsed(line.target, segment), segment.source, language)
+            target, faults = mend(segment.source, _with_edges(edited, segment.target or segment.source))
             if line.checksum not in (None, present):
                 faults.append("it had been changed in the XLIFF too; the reviewer's text replaced that")
             problems += [f"{label}: {fault}" for fault in faults]
@@ -107,6 +105,12 @@ def _parsed(text: str, segment: Segment) -> Content:
         found = _CODE.match(piece) if number % 2 else None
         parts.append(known.get((bool(found[1]), int(found[2])), Code(0, kind="unknown")) if found else piece)
     return content(parts)
+
+
+def _with_edges(text: Content, like: Content) -> Content:
+    """Spaces at the ends may join a string to another, and a reviewer cannot see them in a cell."""
+    shown = _shown(like)
+    return content([shown.removesuffix(shown.lstrip(" ")), *text, shown[len(shown.rstrip(" ")) :]])
 
 
 def _bare(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from threadline_formats.xmlfile import Element, local_name
 TAG = re.compile(r"(⟦/?\d+[^⟦⟧]*⟧)")
 
 _TITLE = f"{NOTE_AUTHOR} review of "
+# A client may type above the title.
+_TITLE_WITHIN_PARAGRAPHS = 30
 _ADVICE = (
     "Edit the right column only; tracked changes are fine. Keep the tags in ⟦brackets⟧:"
     " they stand for formatting, links and line breaks."
@@ -88,9 +91,8 @@ def _run(words: str, look: str) -> str:
 
 def reviewed_name(package: Package) -> str | None:
     """The XLIFF that a table was made from; None for any other document."""
-    first = next(package.root(package.main).iter("{*}p"), None)
-    title = "" if first is None else _reading(first)
-    return title.removeprefix(_TITLE).strip() if title.startswith(_TITLE) else None
+    firsts = map(_reading, islice(package.root(package.main).iter("{*}p"), _TITLE_WITHIN_PARAGRAPHS))
+    return next((each.removeprefix(_TITLE).strip() for each in firsts if each.startswith(_TITLE)), None)
 
 
 def read_table(package: Package) -> Iterator[Line]:
@@ -100,14 +102,14 @@ def read_table(package: Package) -> Iterator[Line]:
         for part in package.related(package.main, "comments")
         for comment in package.root(part).iter("{*}comment")
     }
-    for row in list(package.root(package.main).iter("{*}tr"))[1:]:
+    for position, row in enumerate(package.root(package.main).iter("{*}tr")):
         source, target, *_ = [
             " ".join(filter(None, map(_reading, c.iter("{*}p")))) for c in row.iter("{*}tc")
         ] + ["", ""]
         remarks = tuple(comments.get(attribute(mark, "id"), "") for mark in row.iter("{*}commentReference"))
         if found := _NUMBER.match(source):
             yield Line(int(found[1]), found[2], source[found.end() :], target, remarks)
-        else:
+        elif position:  # the first is the header, unless the client removed it
             yield Line(None, None, source, target, remarks)
 
 

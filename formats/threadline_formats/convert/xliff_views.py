@@ -45,6 +45,9 @@ class XliffSegments(XliffDocument):
         if is_same_language(self.source_language, self.target_language):
             self.target_language = None
 
+    def originals(self) -> list[str]:
+        return [file.get("original", "") for file in self._dialect.root.iterchildren("{*}file")]
+
     def natives(self) -> Iterator[Natives]:
         return (natives_of(coded.markup) for entry in self._entries for coded in entry.sources)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -16,6 +17,7 @@ from threadline_formats.subtitles.textfile import Layout, Line, Slot, Span, spli
 _ARROW_TIMING = re.compile(
     rf"[\s\ufeff]*(?:\d+\s+)?({CLOCK})\s*-+ ?>\s*({CLOCK})(.*)|(?=.*\d:\d).*-->|[\s\d:.,]*\d\s*-->[\s\d:.,]+$"
 )
+_ARROWLESS_TIMING = re.compile(r"\s*\d+:\d+:\d+[,.]\d+\W+\d+:\d+:\d+[,.]\d+")
 _COMMA_TIMING = re.compile(
     r"[\s\ufeff]*(\d{1,9}:\d\d?:\d\d?\.\d{1,9}) ?, ?(\d{1,9}:\d\d?:\d\d?\.\d{1,9})(\s*)$"
 )
@@ -41,6 +43,8 @@ def _timings(text: str, pattern: re.Pattern[str], layout: Layout) -> Iterator[_T
     end = 0.0
     for number, line in enumerate(split_lines(text), 1):
         if not (match := pattern.match(line.text)):
+            if _ARROWLESS_TIMING.match(line.text):
+                layout.warnings.append(f"line {number} is not a valid timing, so it is read as text. Mend it")
             between.append(line)
             continue
         if match[1]:
@@ -60,11 +64,14 @@ def _words(text: str, lines: Sequence[Line], timing: _Timing) -> tuple[Span, str
     return (start, end), text[start:end]
 
 
-def _take_number(above: list[Line], may_stand_apart: bool) -> str:
+def _take_number(above: list[Line], has_numbers: bool, is_double_spaced: bool) -> str:
     """Removes a cue's number from the lines above its timing."""
     filled = [n for n, line in enumerate(above) if line.text.strip()]
     number = _NUMBER.fullmatch(above[filled[-1]].text) if filled else None
-    if not number or not (may_stand_apart or filled[-1] == len(above) - 1):
+    if not number:
+        return ""
+    opens_block = has_numbers and filled[-1] > 0 and filled[-1] - 1 not in filled
+    if not (is_double_spaced or opens_block or filled[-1] == len(above) - 1):
         return ""
     del above[filled[-1] :]
     return number[1]
@@ -73,8 +80,9 @@ def _take_number(above: list[Line], may_stand_apart: bool) -> str:
 def _parse_plain(text: str, pattern: re.Pattern[str], layout: Layout, is_numbered: bool) -> Layout:
     timings = list(_timings(text, pattern, layout))
     opening = timings[0].above if timings else []
-    is_double_spaced = bool(opening) and not opening[-1].text and any(line.text.strip() for line in opening)
-    numbers = [_take_number(timing.above, is_double_spaced) if is_numbered else "" for timing in timings]
+    has_numbers = any(line.text.strip() for line in opening)
+    is_double_spaced = has_numbers and not opening[-1].text
+    numbers = [_take_number(t.above, has_numbers, is_double_spaced) if is_numbered else "" for t in timings]
     for count, (timing, number) in enumerate(zip(timings, numbers, strict=True), 1):
         span, words = _words(text, timing.below, timing)
         cue = Cue(number or str(count), timing.start, timing.end, syntax.tokenize(words, layout.syntax))
@@ -102,9 +110,9 @@ def parse_vtt(text: str) -> Layout:
         span, words = _words(text, payload, timing)
         label = name.text.strip() if name and name.text.strip().isdigit() else str(count)
         layout.extras += ["cue names"] if name and name.text.strip() != label else []
-        voices = _VOICE.findall(words)
+        speaker = html.unescape(", ".join(dict.fromkeys(_VOICE.findall(words))))
         tokens = syntax.tokenize(words, layout.syntax)
-        cue = Cue(label, timing.start, timing.end, tokens, ", ".join(dict.fromkeys(voices)), comments)
+        cue = Cue(label, timing.start, timing.end, tokens, speaker, comments)
         layout.slots.append(_vtt_slot(cue, span, timing, name or timing.line, layout.slots))
         comments = _read_blocks(text, rest, layout)
     return layout
