@@ -192,3 +192,18 @@ def test_no_cell_is_a_formula(tmp_path):
     write_glossary(tmp_path / "terms.csv", AWKWARD, "en", "de")
     with (tmp_path / "terms.csv").open(encoding="utf-8-sig", newline="") as file:
         assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize(
+    ("row", "terms"),
+    [
+        (
+            "lid,Deckel,Do not use Kappe for this",
+            [Term("lid", ("Deckel",), note="Do not use Kappe for this")],
+        ),
+        ('lid,Kappe,"Do not use this term, it is from the old range"', [Term("lid", (), ("Kappe",))]),
+        ("lid,,Not translated", []),
+    ],
+)
+def test_a_status_counts_only_where_it_is_about_the_rows_own_term(read, row, terms):
+    assert read(f"en,de,Usage\nsize,Größe,\n{row}") == [SIZE, *terms]

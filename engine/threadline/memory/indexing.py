@@ -20,7 +20,7 @@ from threadline_formats.tmx.memories import read_units
 from threadline_formats.units import Tally, Unit
 
 # Raise it when the same file would give other units or another layout.
-_LAYOUT = 2
+_LAYOUT = 3
 _FACTS = "facts.json"
 _PROGRESS_EVERY = 100_000
 

@@ -31,6 +31,7 @@ _UNHEADED = (Column(Holds.TERM, ANY_SOURCE), Column(Holds.TERM, ANY_TARGET), Col
 _BETWEEN_WORDINGS = re.compile(r"\||;\s")
 _BETWEEN_LISTED = re.compile(r"[|;\n]|,\s")
 _ROW_NUMBER = re.compile(r"[A-Za-z]{0,4}[-#]?\d+\.?")
+_STATUS_WORDS = 3
 _DASHES = "-–—"  # in place of a term that is missing
 _FORMULA = tuple("=+-@＝＋－＠")
 
@@ -111,7 +112,7 @@ def _concept(row: list[str], columns: _Columns, has_synonyms: bool) -> Concept:
     wordings = []
     for n, (column, cell) in cells.items():
         about = [
-            (other.holds, text)
+            (Holds.NOTE if other.holds is Holds.STATUS and _is_prose(text) else other.holds, text)
             for other, text in cells.values()
             if other.language in ("", column.language) and other.about in (None, n)
         ]
@@ -135,6 +136,12 @@ def _concept(row: list[str], columns: _Columns, has_synonyms: bool) -> Concept:
 def _is_remark(cell: str) -> bool:
     """People write "DNT" or "(do not translate)" in place of a translation."""
     return cell.strip("[]()<>.! ").lower() in ("dnt", "do not translate")
+
+
+def _is_prose(status: str) -> bool:
+    """Such as "Do not use Kappe for this", which forbids another word than the row's own."""
+    clause = re.split(r"[,;:.(]| [-–—] ", status.lower())[0]
+    return len(set(clause.split()) - {"this", "the", "term", "word", "it", "anymore"}) > _STATUS_WORDS
 
 
 def _statuses(holds: Holds, cell: str) -> Iterator[str]:

@@ -20,8 +20,9 @@ _ANY = {ANY_SOURCE: Side(False, Fit.SAME, True), ANY_TARGET: Side(True, Fit.SAME
 
 YES = {"yes", "y", "true", "1", "x", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí", "si", "sì", "verdadero"}
 NO = {"no", "n", "false", "0", "-", "–", "n/a", "nein", "falsch", "non", "faux", "falso"}
+# "Not translated" is a term that waits for its translation.
 KEEP = re.compile(
-    r"\bdnt\b|(?:do ?not|don.?t|no|non|not|un).?translat|nicht übersetzen|ne pas traduire", re.I
+    r"\bdnt\b|(?:do ?not|don.?t|no|non|not|un).?translat(?!ed)|nicht übersetzen|ne pas traduire", re.I
 )
 FORBIDDEN = re.compile(
     r"forbid|deprecat|supersed|obsolet|reject|prohibi|banned|blacklist|avoid|nonterm|verboten|abgelehnt"
