@@ -64,3 +64,14 @@ def protect_like(target: Content, source: Content) -> Content:
         else part
         for part in protect(target, first_id)
     )
+
+
+def placeholders_in(text: Content) -> list[str]:
+    return [code.text for code in codes(text) if code.kind == "placeholder"]
+
+
+def spelled_out(text: Content) -> Content:
+    """With its placeholders as text again."""
+    return content(
+        part.text if isinstance(part, Code) and part.kind == "placeholder" else part for part in text
+    )

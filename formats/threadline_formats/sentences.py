@@ -22,12 +22,17 @@ _ABBREVIATIONS = {
 }
 _LAST_WORD = re.compile(r"(?:^|[\s(\[\"“‘])([^\s(\[\"“‘]{1,12})\.\s*$")
 _INNER_STOP = re.compile(r"[.!?…؟।]\S{0,3}\s+\S|[。！？].")
+# With no space after a stop, ICU leaves the next sentence's opening marks with the one before.
+_OPENING_MARKS = re.compile(r"[。！？][”’」』）》]*([“‘《〈「『（【〔［(]+)$")
 _STAND_IN = "\ufffc"
 _STEPS = {Role.OPEN: 1, Role.CLOSE: -1, Role.SINGLE: 0}
 
 
-def sentence_ends(text: str, language: str | None) -> list[int]:
-    """Offsets at which a further sentence starts; the space between two belongs to the first."""
+def sentence_ends(text: str, language: str | None, as_in_0_1: bool = False) -> list[int]:
+    """Offsets at which a further sentence starts; the space between two belongs to the first.
+
+    `as_in_0_1` gives the boundaries in XLIFF files that release 0.1 wrote, which must still merge.
+    """
     if not _INNER_STOP.search(text):
         return []
     from icu4py.breakers import SentenceBreaker
@@ -37,6 +42,8 @@ def sentence_ends(text: str, language: str | None) -> list[int]:
     ends: list[int] = []
     for end in list(accumulate(map(len, SentenceBreaker(re.sub(r"[\r\n]", " ", text), "en"))))[:-1]:
         start = ends[-1] if ends else 0
+        if not as_in_0_1 and (marks := _OPENING_MARKS.search(text, max(start, end - 10), end)):
+            end = marks.start(1)
         last = _LAST_WORD.search(text, max(start, end - 40), end) or _LAST_WORD.search(text[start:end][:40])
         word = last[1] if last and last.end() in (end, end - start) else ""
         is_initial = len(word) == 1 and (word.isupper() or (base == "de" and word.isalpha()))
@@ -48,10 +55,10 @@ def sentence_ends(text: str, language: str | None) -> list[int]:
     return ends
 
 
-def split_sentences(text: Content, language: str | None) -> list[Content]:
+def split_sentences(text: Content, language: str | None, as_in_0_1: bool = False) -> list[Content]:
     """Pieces that join up to `text` again. No pair is cut, and each piece keeps its codes' ids."""
     readings = [part if isinstance(part, str) else _reading(part) for part in text]
-    ends = sentence_ends("".join(readings), language)[::-1]
+    ends = sentence_ends("".join(readings), language, as_in_0_1)[::-1]
     if not ends:
         return [text]
     parted: list[list[str | Code]] = [[]]

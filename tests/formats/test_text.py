@@ -32,6 +32,9 @@ def test_how_one_language_serves_for_another(offered, wanted, fit):
         ("en", ["Ask Dr. Smith. ", "See Fig. 3, e.g. Part B. It helps! ", "Go 😀. ", "Stop."]),
         ("de", ["Am 3. Mai kommt z.B. Regen. ", "Gut so."]),
         ("zh", ["你好。", "再见！"]),
+        ("zh", ["这是他写的。", "《蜀道难》是诗。", "“你好。”", "“再见”他说。"]),
+        ("ja", ["終わった。", "「次」へ進む。"]),
+        ("de", ["Er sagte: „Halt!“ ", "Dann ging er."]),
     ],
 )
 def test_sentences(language, sentences):

@@ -26,10 +26,12 @@ class Sentence(NamedTuple):
     """The spaces, tabs and line breaks after it."""
 
 
-def sentences_of(segments: Sequence[Segment], language: str | None) -> list[Sentence]:
+def sentences_of(
+    segments: Sequence[Segment], language: str | None, as_in_0_1: bool = False
+) -> list[Sentence]:
     sentences = []
     for position, segment in enumerate(segments):
-        *firsts, last = split_sentences(segment.source, language)
+        *firsts, last = split_sentences(segment.source, language, as_in_0_1)
         sentences += [Sentence(position, *_without_gap(piece)) for piece in firsts]
         sentences.append(Sentence(position, last, ()))
     return sentences

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from threadline_formats import languages
 from threadline_formats.convert.bitext import Bitext, Part, Row, squeezed
-from threadline_formats.convert.extraction import Sentence, place_of, rejoined, sentences_of
+from threadline_formats.convert.earlier import sentences_like, with_todays_placeholders
+from threadline_formats.convert.extraction import Sentence, place_of, rejoined
 from threadline_formats.convert.mending import mend
 from threadline_formats.convert.original import Original, find_original
 from threadline_formats.convert.request import Report, Request, counted, named
@@ -115,7 +116,8 @@ def merge(request: Request) -> Report:
     first, rows, language = read_edited(request)
     original = find_original(request, first)
     document = read_document(original.path, original.options)
-    sentences = sentences_of(document.segments, first.source_language)
+    rows = list(map(with_todays_placeholders, rows))
+    sentences = sentences_like(rows, document.segments, first.source_language)
     keys = [Key(str(n), legal_text(squeezed(sentence.text))) for n, sentence in enumerate(sentences, 1)]
     found, problems = pair_rows(request, original, rows, keys)
 

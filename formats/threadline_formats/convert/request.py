@@ -11,7 +11,6 @@ from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.segment import Segment, prose
 
-_SAMPLE_SEGMENTS = 200
 _MOST_LABELS = 40
 
 
@@ -63,8 +62,5 @@ def language_of(
     """XLIFF and TMX must name a language, so a missing one is guessed, with a warning."""
     if known:
         return known, []
-    import chardet
-
-    sample = " ".join(prose(each.source) for each in segments[:: len(segments) // _SAMPLE_SEGMENTS + 1])
-    guess = chardet.detect(sample.encode(errors="replace"))["language"] or "en"
-    return guess, [f"{name}: taken to be in {languages.name(guess)}. If it is not, add {option}"]
+    guess = languages.likely([prose(each.source) for each in segments])
+    return guess, [languages.guess_warning(name, guess, option)]
