@@ -48,10 +48,11 @@ def sentences(count: int, seed: int, name: str = "") -> list[str]:
 
 
 @contextmanager
-def server(model: Simulator, *paths: Path) -> Iterator[httpx2.Client]:
-    """The real command, in a process of its own, with an empty cache."""
+def server(model: Simulator, *paths: Path) -> Iterator[tuple[httpx2.Client, int]]:
+    """The real command, with an empty cache and no page jobs. Gives a client and the process's id."""
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "THREADLINE_CACHE_DIR": folder, "THREADLINE_CONFIG": f"{folder}/none"}
+        environment["THREADLINE_DATA_DIR"] = folder
         command = [sys.executable, "-c", "from threadline_cli.main import main; main()", "serve", *paths]
         command += ["--port", "0", "--model", "simulated", "--base-url", model.url, "--concurrency", "30"]
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
@@ -60,7 +61,7 @@ def server(model: Simulator, *paths: Path) -> Iterator[httpx2.Client]:
                 url, token = next(line for line in lines if "#token=" in line).split()[-1].split("/#token=")
                 headers = {"authorization": f"Bearer {token}"}
                 with httpx2.Client(base_url=url, headers=headers, trust_env=False, timeout=60) as http:
-                    yield http
+                    yield http, process.pid
             finally:
                 process.terminate()
 
@@ -77,7 +78,7 @@ def open_document(http: httpx2.Client, project: str, sources: Sequence[str]) -> 
 
 
 def opening() -> None:
-    with Simulator(delay_s=MODEL_S) as model, server(model) as http:
+    with Simulator(delay_s=MODEL_S) as model, server(model) as (http, _):
         for number, state in enumerate(("just started", "warm", "warm")):
             sources, started = sentences(LONG_DOCUMENT, number), time.perf_counter()
             document = open_document(http, str(number), sources)
@@ -92,7 +93,7 @@ def opening() -> None:
 def translator(edited_share: float) -> str:
     """Confirms a segment and opens the next at once. An edit replaces one word that carries meaning."""
     rng, waits = random.Random(1), []
-    with Simulator(delay_s=MODEL_S) as model, server(model) as http:
+    with Simulator(delay_s=MODEL_S) as model, server(model) as (http, _):
         document = open_document(http, "manual", sentences(LONG_DOCUMENT, 0))
         started = time.perf_counter()
         for position in range(SEGMENTS_WORKED):
@@ -155,7 +156,7 @@ def clients() -> None:
         for file in files:
             cues = enumerate(documents[int(file.stem)], 1)
             file.write_text("".join(f"{n}\n00:00:01,000 --> 00:00:09,000\n{text}\n\n" for n, text in cues))
-        with server(model, *files) as http, ThreadPoolExecutor(CLIENTS) as pool:
+        with server(model, *files) as (http, _), ThreadPoolExecutor(CLIENTS) as pool:
             answers = [
                 each for some in pool.map(partial(client, http), range(CLIENTS), documents) for each in some
             ]

@@ -23,8 +23,8 @@ from threadline_plugin.refusals import NotOpenError, SlowModelError
 
 MOST_DOCUMENTS, MOST_SEGMENTS = 64, 200_000
 MOST_LOOSE_SEGMENTS = 500
-# Weblate gives up after 20 s.
-DEFAULT_WAIT_S = 15.0
+# Long enough for the embedded model. Trados and OmegaT wait, and a tool that gives up loses nothing by it.
+DEFAULT_WAIT_S = 90.0
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,7 @@ class Desk:
 
     def __init__(self, engine: Engine, settings: Mapping[str, Any], wait_s: float) -> None:
         self.engine, self.settings, self._wait_s = engine, settings, wait_s
+        self.stopping = threading.Event()
         self.documents = Shelf(MOST_DOCUMENTS, self._prepare)
         # Apart, so that a stream of single segments cannot push a document out.
         self.loose = Shelf(MOST_LOOSE_SEGMENTS, self._prepare)
@@ -139,7 +140,7 @@ class Desk:
         references = self._references_of(document.project)(document.pair)
         source = Source(document.segments, document.name)
         job = projects.live_job(self.engine, document.project, source, document.pair, references)
-        return LiveDocument(job, self.engine.say)
+        return LiveDocument(job, self.engine.say, self.stopping)
 
     def _references_of(self, project: Project) -> Callable[[Pair], References]:
         """A project's files are read once for each language pair, and again when they change."""

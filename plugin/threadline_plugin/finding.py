@@ -141,13 +141,21 @@ class Finder:
             segment = replace(result.segment, target=result.target, status=Status.TRANSLATED)
             before.append(segment if result.target else result.segment)
         pair = live.job.source_language, live.job.target_language
-        return self._loose(file.project, str(file.path), pair, [*before, Segment(source)], deadline)
+        return self._loose(
+            file.project, str(file.path), pair, [*before, Segment(source)], deadline, place.first
+        )
 
     def _loose(
-        self, project: Project, name: str, pair: Pair, segments: Sequence[Segment], deadline: float
+        self,
+        project: Project,
+        name: str,
+        pair: Pair,
+        segments: Sequence[Segment],
+        deadline: float,
+        at: int = 0,
     ) -> _Order:
-        """The last of these segments, translated apart from any open document."""
-        key = key_of(project.scope, name, pair, len(segments), segments[-1].source)
+        """The last of these segments, translated apart from any open document. `at` tells repeats apart."""
+        key = key_of(project.scope, name, pair, at, segments[-1].source)
         live = self.desk.loose.open(key, Draftable(project, name, pair, segments)).wait(deadline)
         return _Order(live, range(len(segments) - 1, len(segments)))
 

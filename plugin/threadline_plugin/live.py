@@ -34,10 +34,10 @@ class _Run:
 
 
 class LiveDocument:
-    """Safe to use from several threads."""
+    """Safe to use from several threads. Once `stopping` is set, nobody waits for the model."""
 
-    def __init__(self, job: Job, say: Callable[[str], None]) -> None:
-        self.job, self._say = job, say
+    def __init__(self, job: Job, say: Callable[[str], None], stopping: threading.Event) -> None:
+        self.job, self._say, self._stopping = job, say, stopping
         self.segments = list(job.sources[0].segments)
         self._lock = threading.RLock()
         self._runs: dict[int, _Run] = {}
@@ -160,6 +160,8 @@ class LiveDocument:
                 return
             if time.monotonic() > deadline:
                 raise SlowModelError("The model is still working on this segment. Ask again in a moment")
+            if self._stopping.is_set():
+                raise CancelledError
             run.done.wait(_POLL_S)
 
 

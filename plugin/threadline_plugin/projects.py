@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -58,18 +58,19 @@ def require_allowed(options: Options, engine: Engine) -> None:
 def open_references(engine: Engine, options: Options, pair: Pair) -> References:
     """A file with nothing for this pair, such as OmegaT's empty glossary, is passed over aloud."""
     memories = [each for path in options.memories for each in engine.references(*pair, [path]).memories]
-    glossaries = [path for path in options.glossaries if _is_usable(path, pair, engine)]
-    references = engine.references(*pair, glossaries=glossaries)
+    references = engine.references(*pair, glossaries=usable_glossaries(options.glossaries, pair, engine.say))
     return replace(references, memories=memories, stamp=repr(stamp(options.memories)))
 
 
-def _is_usable(glossary: Path, pair: Pair, engine: Engine) -> bool:
-    try:
-        Glossary.open([glossary], *pair)
-    except ThreadlineError as error:
-        engine.say(f"A glossary was not used. {error}")
-        return False
-    return True
+def usable_glossaries(paths: Iterable[Path], pair: Pair, say: Callable[[str], None]) -> list[Path]:
+    usable = []
+    for path in paths:
+        try:
+            Glossary.open([path], *pair)
+            usable.append(path)
+        except ThreadlineError as error:
+            say(f"A glossary was not used. {error}")
+    return usable
 
 
 def live_job(engine: Engine, owner: Project, source: Source, pair: Pair, references: References) -> Job:

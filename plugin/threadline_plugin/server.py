@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -62,7 +63,7 @@ def serve(
         if open_browser:
             webbrowser.open(server.page)
         while server.thread.is_alive():
-            server.thread.join(0.5)  # on Windows, Ctrl-C cannot end a wait that has no time-out
+            time.sleep(0.5)  # Ctrl-C in a join marks the thread as ended, so nothing would wait for it
 
 
 @contextmanager
@@ -95,6 +96,7 @@ def running(
         stack.enter_context(library.watched())
         app = build_app(options, Access(token, address.is_loopback), Finder(desk, library))
         thread = stack.enter_context(_serving(app, listener))
+        stack.callback(desk.stopping.set)  # the server ends only when its requests have
         stack.enter_context(credentials.announced(url))
         yield Running(url, token, thread)
 

@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.report import open_units, xliff
 from tests.page.client import LONG, SAMPLES, hold_after
 
 pytestmark = pytest.mark.browser
@@ -125,3 +126,27 @@ def test_a_hosted_model_without_a_key_says_what_to_do(client, tab):
 def test_without_the_token_the_page_says_how_to_get_in(client, tab):
     tab.goto(client.server.url)
     assert "Open the address" in tab.inner_text(".failure")
+
+
+def test_repeats_are_seen_to_follow_a_correction_and_to_go_back(client, tab):
+    client.translated(("manual.xlf", xliff(open_units(["Close the lid."] * 3))))
+    tab.goto(client.server.page)
+    tab.get_by_role("link", name="manual.xlf").click()
+    tab.wait_for_selector(".review")
+    tab.keyboard.type("\n Fertig.\n")
+    assert tab.inner_text("#segment-0:has(.corrected) .aside") == "Also applied to 2 repeats."
+    assert tab.inner_text("#segment-2 .target").endswith("Fertig.")
+    press(tab, "Restore draft")
+    tab.wait_for_selector("#segment-0 .badge.machine")
+    assert "Fertig" not in tab.inner_text(".grid") and "Also applied" not in tab.inner_text(".grid")
+
+
+def test_an_estimate_left_open_does_not_remove_a_job_unasked_that_has_gone_further(client, tab):
+    job = client.add()
+    tab.goto(client.server.page)
+    tab.get_by_role("link", name="manual.xlf").click()
+    tab.wait_for_selector(".estimate")
+    client.run(job)
+    press(tab, "Change files or model")  # the browser dismisses the question
+    tab.wait_for_selector(".zones")
+    assert client.get(job).is_success

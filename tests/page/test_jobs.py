@@ -1,14 +1,16 @@
 import shutil
 import zipfile
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 from lxml import etree
 
-from benchmarks.report import xliff
+from benchmarks.report import open_units, xliff
 from benchmarks.simulator import error, marked
-from tests.page.client import LONG, hold_after, sample
+from tests.page.client import CODED, LONG, SAMPLES, hold_after, sample
 from threadline.cache import cache_folder, data_folder
+from threadline_plugin.page.folder import JobFolder
 
 CORRECTION = "Drücken Sie <b1>Start</b1> &amp; warten Sie 30 Sekunden."
 
@@ -163,3 +165,93 @@ def test_an_existing_translation_can_be_corrected_unless_it_is_approved(client):
     client.correct(job, 1, "Deckel zu.").raise_for_status()
     targets = etree.fromstring(client.file(job).content).iterfind(".//{*}trans-unit/{*}target")
     assert [target.text for target in targets] == ["Deckel schließen.", "Deckel zu."]
+
+
+def written(client, job):
+    targets = etree.fromstring(client.file(job).content).iterfind(".//{*}trans-unit/{*}target")
+    return ["".join(target.itertext()) for target in targets]
+
+
+def test_repeats_follow_a_correction_with_their_own_codes_until_it_is_taken_back(serve):
+    with serve() as client:
+        job = client.translated(("manual.xlf", xliff([CODED.replace('"1"', f'"{n}"') for n in (1, 2, 3)])))
+        drafts = client.segments(job)
+        answer = client.correct(job, 1, CORRECTION).json()
+        shown = client.segments(job)
+        assert answer == shown[1] | {"others": {"0": shown[0], "2": shown[2]}}
+        assert shown[0]["repeats"] == shown[2]["repeats"] == {"position": 1}
+    with serve() as client:
+        assert client.segments(job) == shown
+        text = client.file(job).text
+        assert all(f'"translated">Drücken Sie <g id="{n}" ctype="bold">Start</g>' in text for n in (1, 2, 3))
+        assert client.delete(f"{job}/segments/1").json()["others"] == {"0": drafts[0], "2": drafts[2]}
+        assert client.segments(job) == drafts
+
+
+def test_repeats_follow_the_latest_correction_and_never_replace_ones_own(client):
+    job = client.translated(("manual.xlf", xliff(open_units(["Close the lid."] * 3))))
+    client.correct(job, 2, "Deckel zu.")
+    client.correct(job, 0, "Deckel schließen.")
+    assert written(client, job) == ["Deckel schließen.", "Deckel schließen.", "Deckel zu."]
+    client.correct(job, 2, "Zu damit.")
+    assert written(client, job) == ["Deckel schließen.", "Zu damit.", "Zu damit."]
+    client.delete(f"{job}/segments/2")
+    assert written(client, job) == ["Deckel schließen."] * 3
+
+
+def test_a_translation_that_came_in_the_file_does_not_follow(client):
+    unit = '<source>Close the lid.</source><target state="{}">Deckel schließen.</target>'
+    units = [*map(unit.format, ("translated", "translated", "final")), *open_units(["Close the lid."])]
+    job = client.translated(("manual.xlf", xliff(units)))
+    client.correct(job, 0, "Deckel zu.")
+    assert written(client, job) == ["Deckel zu.", "Deckel schließen.", "Deckel schließen.", "Deckel zu."]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        ("a.xlf", xliff(open_units(["Open", "Close the lid.", "Open"]))),
+        ("a.srt", "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\nCome on.\n\n" for n in (1, 2, 3))),
+    ],
+    ids=["lone word", "cue"],
+)
+def test_text_whose_meaning_depends_on_its_place_does_not_follow(client, document):
+    job = client.translated(document, target="de")
+    client.correct(job, 0, "Los")
+    assert [segment.get("corrected") for segment in client.segments(job)] == [True, None, None]
+
+
+def test_a_stored_job_of_format_1_opens_as_it_was_left(client):
+    shutil.copytree(Path(__file__).with_name("format-1"), data_folder() / "page" / "stored")
+    own, draft = "Drücken Sie Start und warten Sie 30 Sekunden.", marked("Press Start and wait 30 seconds.")
+    assert written(client, "jobs/stored")[:2] == [own, draft]
+    client.correct("jobs/stored", 2, "Ersetzen.").raise_for_status()
+    assert written(client, "jobs/stored") == [own, draft, "Ersetzen."]
+
+
+def test_a_job_opens_under_a_server_whose_glossary_is_for_other_languages(serve):
+    with serve() as client:
+        job = client.translated()
+        client.correct(job, 0, CORRECTION)
+    with serve(glossaries=[SAMPLES / "glossary.csv"]) as client:
+        assert "warten Sie 30" in client.file(job).text
+
+
+def test_dropping_an_estimate_keeps_what_another_job_paid_for(client):
+    client.translated()
+    client.delete(client.add())
+    assert client.upload().json()["estimate"]["usage"]["requests"] == 0
+
+
+def test_half_an_emoji_does_not_stop_a_correction(client):
+    job, headers = client.translated(), {"content-type": "application/json"}
+    client.put(f"{job}/segments/1", content=r'{"line": "Gut\ud83d"}', headers=headers).raise_for_status()
+    assert written(client, job)[1].startswith("Gut")
+
+
+def test_a_correction_does_not_read_the_result_again_after_another_job(client, monkeypatch):
+    job = client.translated()
+    client.segments(job)
+    client.translated()
+    monkeypatch.delattr(JobFolder, "result")
+    assert client.correct(job, 0, CORRECTION).is_success

@@ -1,11 +1,14 @@
 import os
+import subprocess
+import sys
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.simulator import Simulator
-from tests.page.client import SMALL, sample
+from tests.page.client import SMALL, Client, sample
 from threadline.cache import cache_folder, data_folder
 from threadline.models.providers import PROVIDERS
 from threadline_plugin.page import shelf
@@ -129,3 +132,40 @@ def test_corrections_outlive_expiry_and_the_cache(serve, cli):
     cli("cache", "clear")
     with serve(keep_days=0) as client:
         assert client.segments(job)[1] == corrected and "Ma propre version" in str(corrected)
+
+
+def age(days):
+    for path in (data_folder() / "page").rglob("*"):
+        os.utime(path, (time.time() - days * 86_400,) * 2)
+
+
+def test_corrections_that_cannot_be_read_do_not_expire(client):
+    job = client.translated()
+    corrections = data_folder() / "page" / job.removeprefix("jobs/") / "corrections.json"
+    corrections.write_text('{"1": "Ma propre version"')
+    age(31)
+    client.get("jobs")
+    assert corrections.exists()
+
+
+def test_an_upload_that_was_cut_off_goes_after_a_day(client):
+    job = client.add()
+    (data_folder() / "page" / job.removeprefix("jobs/") / "state.json").unlink()
+    age(1.1)
+    assert client.get("jobs").json() == kept_files("page") == []
+
+
+def test_the_command_puts_its_jobs_away_before_it_ends(endpoint):
+    command = [sys.executable, "-m", "threadline_cli", "serve", "--port", "0"]
+    command += ["--model", "simulated", "--base-url", endpoint.url]
+    environment = os.environ | {"THREADLINE_KEEP_DAYS": "0"}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url, token = process.stderr.readline().split()[-1].split("/#token=")
+            with Client(SimpleNamespace(url=url, token=token)) as client:
+                client.add()
+            assert kept_files("page")
+        finally:
+            process.terminate()
+            process.wait(20)
+    assert not kept_files("page")

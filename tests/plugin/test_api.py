@@ -1,12 +1,15 @@
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import pytest
 
 from benchmarks.simulator import error, marked
 from tests.plugin.serving import MANUAL, eventually, numbered, prompts_for, write_memory, write_xliff
 from threadline_plugin import desk
 from threadline_plugin.live import AHEAD
+from threadline_plugin.server import running
 
 CORRECTED = marked(MANUAL[0]).replace(marked("portafilter"), "porte-filtre")
 
@@ -191,3 +194,13 @@ def test_the_api_is_described_without_outside_scripts(serve):
     http = serve().http
     assert "/api/documents/{id}/segments/{position}/confirm" in http.get("/openapi.json").json()["paths"]
     assert [http.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
+
+
+def test_a_waiting_request_does_not_hold_up_the_servers_end(model, endpoint):
+    release, body = threading.Event(), {"q": MANUAL[0], "target": "fr"}
+    endpoint.misbehave = lambda request, reply: release.wait(20) and reply
+    with ThreadPoolExecutor() as pool, running(settings=model, say=lambda line: None) as server:
+        answer = pool.submit(httpx2.post, f"{server.url}/translate", json=body, trust_env=False, timeout=30)
+        eventually(lambda: endpoint.requests)
+    release.set()
+    assert answer.result().status_code == 502

@@ -147,3 +147,11 @@ def test_a_libretranslate_batch_keeps_its_order_and_goes_in_passages(serve, endp
     assert len(endpoint.requests) < 10
     assert "zh-Hans" in [language["code"] for language in tool.http.get("/languages").json()]
     assert tool.libre(numbered(101)).status_code == tool.libre("Hi", target="xx").status_code == 400
+
+
+def test_a_batch_may_hold_a_repeat_whose_tags_differ_from_the_documents(serve, tmp_path):
+    steps = numbered(40)
+    tool = serve(write_xliff(tmp_path / "a.xlf", [*steps[:35], MANUAL[1], *steps[35:], MANUAL[1]]))
+    tagged = "Plug the <b>machine</b> into a wall socket."
+    answer = tool.libre([tagged, steps[39], tagged]).raise_for_status().json()["translatedText"]
+    assert list(map(unmark, answer)) == [tagged, steps[39], tagged]

@@ -2,30 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from threadline.context.words import words
 from threadline.memory.glossary import Glossary
 from threadline.options import Options
 from threadline.quality.checks import Checker
-from threadline.results import FileResult, JobResult, Outcome, SegmentResult
+from threadline.results import JobResult, Outcome, SegmentResult, Trace
 from threadline.translation import wire
+from threadline.translation.ledger import SHORT_WORDS
 from threadline.translation.nodes import trim
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.segment import Content, Segment, Status, content, is_legal, prose
+from threadline_formats.segment import Content, Kind, Segment, Status, content, is_legal, plain, prose
+from threadline_plugin.projects import usable_glossaries
+
+_log = logging.getLogger("threadline")
 
 
-def checker_for(file: FileResult, options: Options) -> Checker:
-    pair = file.source_language, file.target_language
-    return Checker(*pair, Glossary.open(options.glossaries, *pair) if options.glossaries else None)
+class Drafts:
+    """A job's result before any correction."""
+
+    def __init__(self, result: JobResult, options: Options) -> None:
+        [file] = result.files
+        self.result, self.segments = result, file.segments
+        pair = file.source_language, file.target_language
+        # The server may since have been started with another job's glossary.
+        glossaries = usable_glossaries(options.glossaries, pair, _log.warning)
+        self._checker = Checker(*pair, Glossary.open(glossaries, *pair) if glossaries else None)
+        self._by_text: dict[str, list[int]] = defaultdict(list)
+        for position, each in enumerate(self.segments):
+            self._by_text[plain(each.segment.source).strip()].append(position)
+
+    def alike(self, position: int) -> list[int]:
+        """This segment and its repeats that have the same draft."""
+        own = _likeness(self.segments[position], position)
+        same_text = self._by_text[plain(self.segments[position].segment.source).strip()]
+        return [at for at in same_text if _likeness(self.segments[at], at) == own]
+
+    def corrected(self, position: int, line: str) -> SegmentResult:
+        """Raises if the file could not hold it. Any other doubt becomes a flag."""
+        result = self.segments[position]
+        target = _target(result.segment, line)
+        flags = tuple(finding.message for finding in self._checker.check(result.segment, target))
+        return replace(
+            result,
+            outcome=Outcome.KEPT,
+            target=target,
+            percent=None,
+            flags=flags,
+            problem="",
+            is_reviewed=True,
+        )
+
+    def changes(self, lines: Mapping[int, str], spreading: Sequence[int]) -> dict[int, SegmentResult]:
+        """The corrected segments, and the repeats of those in `spreading`, which follow the last of them."""
+        changed = {at: self.corrected(at, line) for at, line in lines.items()}
+        leaders = {_likeness(self.segments[at], at): at for at in spreading if at in lines}
+        for leader in leaders.values():
+            for at in self.alike(leader):
+                if at not in lines and not _is_persons(self.segments[at]):
+                    follower = self.corrected(at, lines[leader])
+                    changed[at] = replace(follower, outcome=Outcome.REPEAT, trace=Trace(repeats=leader))
+        return changed
 
 
-def corrected(result: SegmentResult, line: str, checker: Checker) -> SegmentResult:
-    """Raises if the file could not hold it. Any other doubt becomes a flag."""
-    target = _target(result.segment, line)
-    flags = tuple(finding.message for finding in checker.check(result.segment, target))
-    return replace(
-        result, outcome=Outcome.KEPT, target=target, percent=None, flags=flags, problem="", is_reviewed=True
+def _is_persons(result: SegmentResult) -> bool:
+    return result.outcome is Outcome.KEPT and result.segment.status in (Status.TRANSLATED, Status.PROTECTED)
+
+
+def _likeness(result: SegmentResult, position: int) -> object:
+    """Equal for repeats with one draft. A cue or a lone word has only those that the engine found."""
+    segment, tags = result.segment, wire.tags_of(result.segment.source)
+    is_short = (
+        segment.kind is not Kind.HEADING and sum(map(bool, words(prose(segment.source)))) <= SHORT_WORDS
+    )
+    place = position if result.trace.repeats is None else result.trace.repeats
+    return (
+        (wire.encode(segment.source, tags), wire.encode(result.target, tags)),
+        tuple((code.text, code.fixed) for code in tags),
+        (segment.notes, segment.max_length, segment.languages),
+        place if is_short or segment.kind is Kind.CUE else None,
     )
 
 
@@ -39,11 +98,3 @@ def _target(segment: Segment, line: str) -> Content:
     if not prose(target).strip() and prose(source).strip():
         raise ThreadlineError("Not saved. The translation is empty")
     return content([before, *target, after])
-
-
-def with_corrections(result: JobResult, corrections: Mapping[int, str], checker: Checker) -> JobResult:
-    [file] = result.files
-    segments = list(file.segments)
-    for position, line in corrections.items():
-        segments[position] = corrected(segments[position], line, checker)
-    return replace(result, files=[replace(file, segments=segments)])

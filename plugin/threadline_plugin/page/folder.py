@@ -109,14 +109,20 @@ class JobFolder:
         return self._read("result.json", JobResult)
 
     def save_result(self, result: JobResult) -> None:
-        self._write("result.json", JobResult, result)
+        # Most of a segment's fields are empty, and reading them back takes time and memory.
+        self._write("result.json", JobResult, result, exclude_defaults=True)
 
     def corrections(self) -> dict[int, str]:
         """By position, each a line with its codes as tags."""
         return self._read("corrections.json", dict[int, str])
 
-    def save_corrections(self, corrections: dict[int, str]) -> None:
+    def spreading(self) -> list[int]:
+        """The corrections that repeats follow, the latest last. A folder need not have any."""
+        return self._read("spreading.json", list[int]) if (self.path / "spreading.json").exists() else []
+
+    def save_corrections(self, corrections: dict[int, str], spreading: list[int]) -> None:
         self._write("corrections.json", dict[int, str], corrections)
+        self._write("spreading.json", list[int], spreading)
 
     def renew(self) -> None:
         """A job expires by the time of its last use."""
@@ -130,6 +136,6 @@ class JobFolder:
                 "This job's files are damaged. Start it again: finished segments are not paid for twice"
             ) from error
 
-    def _write(self, name: str, kind: type[T], value: T) -> None:
+    def _write(self, name: str, kind: type[T], value: T, exclude_defaults: bool = False) -> None:
         with atomic_write(self.path / name) as file:
-            file.write(_adapter(kind).dump_json(value))
+            file.write(_adapter(kind).dump_json(value, exclude_defaults=exclude_defaults))

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import threading
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Collection
+from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
 
 from threadline.models.failures import CancelledError
 from threadline.options import Options
-from threadline.quality.checks import Checker
 from threadline.quality.report import report_html
 from threadline.quality.report.data import language_data, review_data, segment_data
 from threadline.results import JobResult
 from threadline_formats.errors import ThreadlineError
-from threadline_plugin.page import choices, corrections, work
+from threadline_formats.xmlfile import legal_text
+from threadline_plugin.page import choices, work
+from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.downloads import Download, translated_file
 from threadline_plugin.page.folder import JobFolder, SheetRow, State
 from threadline_plugin.page.wording import reworded
@@ -34,7 +36,7 @@ class PageJob:
         self.folder, self._server = folder, server
         self.activity: work.Activity | None = None
         self._worker: threading.Thread | None = None
-        self._failure = ""
+        self._failure, self._steps_ended = "", 0
         self._lock = threading.Lock()
 
     def options(self) -> Options:
@@ -84,6 +86,7 @@ class PageJob:
 
     def _perform(self, options: Options, state: State, activity: work.Activity) -> None:
         try:
+            gc.collect()  # an engine's job is full of cycles, and the command collects rarely
             _STEPS[activity.name](options, self.folder, state, activity)
         except CancelledError:
             pass
@@ -93,7 +96,8 @@ class PageJob:
             _log.exception("A page job failed")
             self._failure = f"Threadline failed ({type(error).__name__}). Finished segments are kept"
         finally:
-            _reviewed.cache_clear()
+            gc.collect()
+            self._steps_ended += 1
             self.activity = None
 
     def stop(self, wait_s: float = 0) -> None:
@@ -114,44 +118,51 @@ class PageJob:
             work.approve_terms(self.folder, state, rows)
 
     def correct(self, position: int, line: str | None) -> dict[str, Any]:
-        """None takes a correction back. Gives the segment as the view shows it."""
-        result, checker = _reviewed(self)
-        segments = result.files[0].segments
-        if not 0 <= position < len(segments):
+        """None takes a correction back. Gives the segment for the view, and its repeats as `others`."""
+        drafts = _drafts(self, self._steps_ended)
+        if not 0 <= position < len(drafts.segments):
             raise ThreadlineError("There is no such segment")
-        shown = (
-            segments[position] if line is None else corrections.corrected(segments[position], line, checker)
-        )
         with self._lock:
-            lines = {**self.folder.corrections(), position: line}
-            self.folder.save_corrections({at: each for at, each in lines.items() if each is not None})
+            lines = self.folder.corrections()
+            spreading = [at for at in self.folder.spreading() if at != position]
+            if line is None:
+                lines.pop(position, None)
+            else:
+                lines[position] = legal_text(line)
+                spreading.append(position)
+            alike = drafts.alike(position)
+            changed = drafts.changes({at: lines[at] for at in alike if at in lines}, spreading)
+            self.folder.save_corrections(lines, spreading)
         self.folder.renew()
-        return segment_data(shown, position, line is not None)
+        shown = {at: segment_data(changed.get(at, drafts.segments[at]), at, at in changed) for at in alike}
+        return shown.pop(position) | ({"others": shown} if shown else {})
 
-    def _corrected(self) -> tuple[JobResult, dict[int, str]]:
-        (result, checker), lines = _reviewed(self), self.folder.corrections()
-        return corrections.with_corrections(result, lines, checker), lines
+    def _corrected(self) -> tuple[JobResult, Collection[int]]:
+        drafts = _drafts(self, self._steps_ended)
+        with self._lock:
+            changed = drafts.changes(self.folder.corrections(), self.folder.spreading())
+        segments = [changed.get(at, draft) for at, draft in enumerate(drafts.segments)]
+        return replace(drafts.result, files=[replace(drafts.result.files[0], segments=segments)]), changed
 
     def review(self) -> dict[str, Any]:
         self.folder.renew()
         return review_data(*self._corrected())
 
     def report(self) -> Download:
-        result, lines = self._corrected()
+        result, corrected = self._corrected()
         [file] = result.files
-        return Download(f"{file.input.stem}.{file.target_language}.html", report_html(result, lines), [])
+        return Download(f"{file.input.stem}.{file.target_language}.html", report_html(result, corrected), [])
 
     def download(self, notes: str) -> Download:
-        result, lines = self._corrected()
+        result, corrected = self._corrected()
         [upload] = self.folder.files(self.folder.state(), "document")
-        made = translated_file(upload, result.files[0], lines, self.options(), notes)
+        made = translated_file(upload, result.files[0], corrected, self.options(), notes)
         return made._replace(warnings=[self.reworded(line) for line in made.warnings])
 
 
 @lru_cache(maxsize=2)
-def _reviewed(job: PageJob) -> tuple[JobResult, Checker]:
-    """Only the results under review are held in memory."""
+def _drafts(job: PageJob, steps_ended: int) -> Drafts:
+    """Only the results under review are held in memory, each until its job has worked again."""
     if job.folder.state().stage != "review":
         raise ThreadlineError("This job has not been translated yet")
-    result = job.folder.result()
-    return result, corrections.checker_for(result.files[0], job.options())
+    return Drafts(job.folder.result(), job.options())

@@ -61,7 +61,7 @@ class Shelf:
         folder, stored = self._new_folder(), []
         try:
             stored = folder.store(uploads)
-            folder.save_corrections({})
+            folder.save_corrections({}, [])
             state = State(choices, stored)
             work.estimate(work.job_options(self._options, folder, state), folder, state)
         except Exception as error:
@@ -100,8 +100,8 @@ class Shelf:
         with self._lock:
             for name, path in self._folders().items():
                 is_at_work = name in self._jobs and self._jobs[name].activity
-                is_old = (keep_s or name not in self._own) and _idle_s(path) >= keep_s
-                if is_old and not is_at_work and not _has_corrections(path):
+                is_spared = is_at_work or (name in self._own and not keep_s)
+                if not is_spared and _has_expired(JobFolder(path), keep_s):
                     self._jobs.pop(name, None)
                     _erase(path)
 
@@ -113,14 +113,11 @@ class Shelf:
         self.expire()
 
 
-def _idle_s(path: Path) -> float:
-    state = JobFolder(path).state_file
-    return time.time() - (state if state.exists() else path).stat().st_mtime
-
-
-def _has_corrections(path: Path) -> bool:
-    with suppress(ThreadlineError):
-        return bool(JobFolder(path).corrections())
+def _has_expired(folder: JobFolder, keep_s: float) -> bool:
+    if not folder.state_file.exists():  # an upload that was cut off, which the page cannot list
+        return time.time() - folder.path.stat().st_mtime >= min(keep_s, _DAY_S)
+    with suppress(ThreadlineError):  # corrections that cannot be read now may still be there
+        return time.time() - folder.state_file.stat().st_mtime >= keep_s and not folder.corrections()
     return False
 
 

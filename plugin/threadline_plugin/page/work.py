@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from threadline.batch import Batch, cost
+from threadline.cache import cache_folder
 from threadline.engine import Engine
 from threadline.models.chat import Usage
 from threadline.options import Options
@@ -36,6 +38,13 @@ class Activity:
         self.done, self.total = done, total
 
 
+class _Borrowed(Journal):
+    """Removing a job removes the entries that are its own, so an estimate must not claim another's."""
+
+    def recall(self, keys: Iterable[str], documents: Iterable[str] = ()) -> dict[str, Any]:
+        return super().recall(keys)
+
+
 def job_options(server: Options, folder: JobFolder, state: State) -> Options:
     """Uploads outrank the server's memories and glossaries, and any glossary the approved terms."""
     approved = [folder.approved_terms] if folder.approved_terms.exists() else []
@@ -49,7 +58,8 @@ def job_options(server: Options, folder: JobFolder, state: State) -> Options:
 @contextmanager
 def _batch(options: Options, folder: JobFolder, state: State, activity: Activity) -> Iterator[Batch]:
     # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
-    journal = None if options.keep_days else Journal(folder.path)
+    kind = _Borrowed if options.dry_run else Journal
+    journal = kind(cache_folder(), options.keep_days) if options.keep_days else kind(folder.path)
     with Engine(options, activity.said.append, journal) as engine:
         if state.destination not in ("", engine.model.destination):
             raise ThreadlineError(

@@ -38,7 +38,7 @@ class Editor {
       view.grid.focus();
     });
     return [
-      segment.corrected && button("quiet", "Restore draft", restore),
+      segment.corrected && !follows(segment) && button("quiet", "Restore draft", restore),
       !segment.locked && button("", "Correct", () => this.open(view)),
     ];
   }

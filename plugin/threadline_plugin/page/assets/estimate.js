@@ -11,7 +11,7 @@ function showEstimate(job) {
       attempt(failure, () => startStep(job, step)),
     );
   const change = attempt(failure, async () => {
-    await api("DELETE", `jobs/${job.id}`);
+    await removeJob(job);
     location.hash = "";
   });
   showScreen(

@@ -63,4 +63,11 @@ async function startStep(job, step) {
   await route();
 }
 
+/** The stage is asked afresh, since another tab may have taken the job further. */
+async function removeJob(job) {
+  const { stage } = await api("GET", `jobs/${job.id}/progress`);
+  const isMeant = stage === "estimate" || confirm(`Remove ${job.name}, with its corrections?`);
+  if (isMeant) await api("DELETE", `jobs/${job.id}`);
+}
+
 const destinationLine = (job) => h(`p.destination.${job.is_local ? "local" : "remote"}`, job.destination);

@@ -109,8 +109,7 @@ function jobList(jobs, keepDays) {
   const failure = failureLine();
   const row = (job) => {
     const remove = attempt(failure, async () => {
-      if (job.stage !== "estimate" && !confirm(`Remove ${job.name}, with its corrections?`)) return;
-      await api("DELETE", `jobs/${job.id}`);
+      await removeJob(job);
       await route();
     });
     const when = new Date(job.changed * 1000).toLocaleDateString(undefined, {

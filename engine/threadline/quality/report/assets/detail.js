@@ -6,7 +6,8 @@ function detailSection(title, items) {
 
 function linkCard(file, link, pattern, onPick) {
   const segment = file.segments[link.position];
-  const remark = link.translated ? segment?.corrected && "corrected since" : "source only";
+  const corrected = link.reason === "repeat" ? "corrected" : "corrected since";
+  const remark = link.translated ? segment?.corrected && corrected : "source only";
   const why = [REASONS[link.reason], remark].filter(Boolean).join(" · ");
   const words = link.words.map((word) => h("mark", { dir: "auto" }, word));
   const kind = `link.${strandOf(link)}`;

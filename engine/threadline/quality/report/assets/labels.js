@@ -11,6 +11,7 @@ const OUTCOMES = {
   repaired: { badge: "Fuzzy", tone: "fuzzy", story: "A fuzzy match, repaired by the model." },
   machine: { badge: "MT", tone: "machine", story: "Translated by the model." },
   corrected: { badge: "Corrected", tone: "corrected", story: "Corrected in review, and checked again." },
+  follows: { badge: "Corrected", tone: "corrected", story: "Follows the correction of a repeated segment." },
 };
 
 const REASONS = {
@@ -25,18 +26,28 @@ const REASONS = {
 
 const strandOf = (link) => (link.reason === "path" ? "path" : "other");
 const needsAttention = (segment) => Boolean(segment.flags) || segment.outcome === "open";
+const follows = (segment) => segment.corrected && segment.outcome === "repeat";
+
+/** By position, how many repeats follow a segment's correction. */
+function followerCounts(segments) {
+  const counts = new Map();
+  for (const { repeats } of segments.filter(follows))
+    counts.set(repeats.position, (counts.get(repeats.position) ?? 0) + 1);
+  return counts;
+}
 
 const FILTERS = {
   All: () => true,
   Flagged: (segment) => segment.flags,
   Open: (segment) => segment.outcome === "open",
-  Machine: (segment) => ["machine", "repeat"].includes(segment.outcome),
+  Machine: (segment) => ["machine", "repeat"].includes(segment.outcome) && !segment.corrected,
   Memory: (segment) => ["exact", "repaired", "previous"].includes(segment.outcome),
   Kept: (segment) => ["kept", "copied"].includes(segment.outcome) && !segment.corrected,
   Corrected: (segment) => segment.corrected,
 };
 
 function outcomeOf(segment) {
+  if (follows(segment)) return OUTCOMES.follows;
   return OUTCOMES[segment.corrected ? "corrected" : segment.locked ? "locked" : segment.outcome];
 }
 

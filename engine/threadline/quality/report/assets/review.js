@@ -61,6 +61,7 @@ class Review {
     const { files } = this.data;
     this.file = files[number];
     [this.selected, this.trail, this.haystacks] = [-1, [], []];
+    this.followers = followerCounts(this.file.segments);
     const options = files.map((file, at) =>
       h("option", { selected: at === number }, `${file.name} · ${file.languages[1].name}`),
     );
@@ -158,6 +159,7 @@ class Review {
     const segment = this.file.segments[position];
     const [source, target] = languagesOf(this.file, segment);
     const [isSelected, isLinked] = [position === this.selected, this.linked?.has(position)];
+    const followers = this.followers.get(position);
     const cell = (kind, ...children) => h(`.${kind}`, { role: "gridcell" }, children);
     const classes = [segment.heading && "heading", needsAttention(segment) && "doubt", isLinked && "linked"];
     return h(
@@ -179,6 +181,7 @@ class Review {
       cell(
         "target",
         segmentText(segment.target, target, this.sought),
+        followers && h("p.aside", `Also applied to ${counted(followers, "repeat")}.`),
         segment.flags?.map((flag) => h("p.flag", sentence(flag))),
       ),
       cell("origin", badge(segment)),
@@ -227,12 +230,16 @@ class Review {
     this.grid.focus();
   }
 
-  /** The row stays where it is, so that the list does not move under the translator. */
-  replace(position, segment) {
-    this.file.segments[position] = segment;
-    delete this.haystacks[position];
+  /** The rows stay where they are, so that the list does not move under the translator. */
+  replace(position, { others, ...segment }) {
+    const changed = { ...others, [position]: segment };
+    Object.assign(this.file.segments, changed);
+    this.followers = followerCounts(this.file.segments);
+    for (const at of Object.keys(changed).map(Number)) {
+      delete this.haystacks[at];
+      this.rows.redraw(at);
+    }
     this.drawFilters();
-    this.rows.redraw(position);
     this.show(this.selected, "nearest");
   }
 }
