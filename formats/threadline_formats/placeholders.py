@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 
 from threadline_formats.segment import Code, Content, Role, codes, content
 
@@ -70,8 +71,9 @@ def placeholders_in(text: Content) -> list[str]:
     return [code.text for code in codes(text) if code.kind == "placeholder"]
 
 
-def spelled_out(text: Content) -> Content:
-    """With its placeholders as text again."""
+def spelled_out(text: Content, kept: Container[object] = ()) -> Content:
+    """With its placeholders as text again, but for those that are to be kept."""
     return content(
-        part.text if isinstance(part, Code) and part.kind == "placeholder" else part for part in text
+        part.text if isinstance(part, Code) and part.kind == "placeholder" and part not in kept else part
+        for part in text
     )

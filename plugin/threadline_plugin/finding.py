@@ -100,7 +100,7 @@ class Finder:
             self.desk.engine.say(
                 f"A segment of {len(key)} characters is {where}: it gets no document context"
             )
-            project = self._fallback(files if project_name else [], key)
+            project = self._fallback(files if project_name else [], [file for file, _ in found])
             return self._loose(project, "", _refined(pair, project), [Segment(source)], deadline)
 
         def distance(candidate: tuple[Watched, Place]) -> tuple[bool, float]:
@@ -122,14 +122,15 @@ class Finder:
         own = file.source_language or pair[0], file.target_language or _refined(pair, file.project)[1]
         return self.desk.documents.open(key_of("watched", str(file.path), own), self._draftable(file, own))
 
-    def _fallback(self, named: Sequence[Watched], key: str) -> Project:
-        """The project that the tool named; else none, though still as strict as any that holds the text."""
+    def _fallback(self, named: Sequence[Watched], holders: Sequence[Watched]) -> Project:
+        """The project that the tool named; else none, but as strict as any that the text may be from."""
         if len({file.project.scope for file in named}) == 1:
             return named[0].project
         options = projects.options_at(None, self.desk.settings)
-        strict = (file for file in self.library.files.values() if file.project.options.local_only)
-        is_local = options.local_only or any(file in named or file.places(key) for file in strict)
-        return projects.project("", replace(options, local_only=is_local))
+        # Text that is found nowhere may be any project's, edited or read otherwise by the tool.
+        known = [file.project.options.local_only for file in named or holders]
+        is_local = any(known) if known else self.library.has_local_only
+        return projects.project("", replace(options, local_only=options.local_only or is_local))
 
     def _in_place_of(
         self, source: Content, live: LiveDocument, file: Watched, place: Place, deadline: float

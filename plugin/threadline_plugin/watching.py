@@ -15,7 +15,7 @@ from typing import NamedTuple
 from threadline.documents import read_options
 from threadline.housekeeping import package_folder
 from threadline.outputs import find_inputs
-from threadline.settings import PROJECT_FILE
+from threadline.settings import PROJECT_FILE, forbids_remote
 from threadline_formats.document import SUFFIXES, Document, read_document
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.segment import Kind, Segment, Status
@@ -80,6 +80,8 @@ class Library:
         self._desk, self._paths = desk, [path.resolve() for path in paths]
         self.has_paths = bool(paths)
         self.files: dict[Path, Watched] = {}
+        self.has_local_only = False
+        """Whether any document's project is, even one that could not be read."""
         self._complaints: set[str] = set()
         for path in self._paths:
             # At the start a mistake stops the server; later on it is only reported.
@@ -119,6 +121,10 @@ class Library:
 
     def _scan(self) -> None:
         found = [(root, path) for root in self._paths for path in self._documents(root)]
+        try:
+            self.has_local_only = forbids_remote([path for _, path in found])
+        except ThreadlineError:  # a project file that cannot be read may say so
+            self.has_local_only = True
         if len(found) > MOST_FILES:
             self._complain(f"Only {MOST_FILES} documents are watched. Name a smaller folder")
         files, project_at = {}, cache(self._project)

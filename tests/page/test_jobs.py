@@ -1,3 +1,4 @@
+import re
 import shutil
 import zipfile
 from io import BytesIO
@@ -9,7 +10,11 @@ from lxml import etree
 from benchmarks.report import open_units, xliff
 from benchmarks.simulator import error, marked
 from tests.page.client import CODED, LONG, SAMPLES, hold_after, sample
+from threadline import translate_file
 from threadline.cache import cache_folder, data_folder
+from threadline.options import Options
+from threadline_formats.segment import codes
+from threadline_plugin.page.downloads import translated_file
 from threadline_plugin.page.folder import JobFolder
 
 CORRECTION = "Drücken Sie <b1>Start</b1> &amp; warten Sie 30 Sekunden."
@@ -227,6 +232,18 @@ def test_a_stored_job_of_format_1_opens_as_it_was_left(client):
     assert written(client, "jobs/stored")[:2] == [own, draft]
     client.correct("jobs/stored", 2, "Ersetzen.").raise_for_status()
     assert written(client, "jobs/stored") == [own, draft, "Ersetzen."]
+
+
+def test_a_result_whose_placeholders_are_now_cut_otherwise_still_downloads(tmp_path, model, monkeypatch):
+    upload = tmp_path / "a.xlf"
+    upload.write_text(xliff(["<source>Size %dx%d now.</source>"]))
+    with monkeypatch.context() as earlier:
+        earlier.setattr("threadline_formats.placeholders._PLACEHOLDER", re.compile(r"%\w+%"))
+        [file] = translate_file(upload, **model).files
+    assert [code.text for code in codes(file.segments[0].target)] == ["%dx%"]
+    made = etree.fromstring(translated_file(upload, file, (), Options(), "flags").data)
+    assert made.findtext(".//{*}target") == f"{marked('Size')} %dx%d {marked('now')}."
+    assert made.find(".//{*}note") is None
 
 
 def test_a_job_opens_under_a_server_whose_glossary_is_for_other_languages(serve):

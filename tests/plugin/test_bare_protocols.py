@@ -119,9 +119,10 @@ def test_a_local_only_project_never_reaches_a_remote_model(serve, endpoint, tmp_
     replies = [
         tool.opus(MANUAL[0]),
         tool.opus(MANUAL[0], trgLangCode="de"),
+        tool.opus("A sentence that the translator has edited."),
         tool.send(MANUAL, folder=str(tmp_path / "acme")),
     ]
-    assert [reply.status_code for reply in replies] == [400] * 3
+    assert [reply.status_code for reply in replies] == [400] * 4
     assert not endpoint.requests
     with pytest.raises(ThreadlineError, match="local"):
         serve(tmp_path / "acme")

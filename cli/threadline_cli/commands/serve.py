@@ -27,9 +27,9 @@ from threadline_cli.options import PATH, GroupedCommand, shared
     "--wait",
     "wait_s",
     type=click.FloatRange(0.1),
-    default=15,
+    default=90,
     metavar="SECONDS",
-    help="How long a tool is kept waiting for the model. Default: 15.",
+    help="How long a tool is kept waiting for the model. Default: 90.",
 )
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in the browser.")
 @shared()

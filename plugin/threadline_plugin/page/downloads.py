@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 import zipfile
 from collections.abc import Collection
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +14,10 @@ from threadline import outputs
 from threadline.documents import open_document, translations
 from threadline.options import Options
 from threadline.results import FileResult
+from threadline_formats.convert.mending import mend
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.segment import Origin, Translation
+from threadline_formats.placeholders import protect_like, spelled_out
+from threadline_formats.segment import Content, Origin, Translation, plain
 
 
 class Download(NamedTuple):
@@ -27,7 +30,9 @@ def translated_file(
     upload: Path, file: FileResult, corrected: Collection[int], options: Options, notes: str
 ) -> Download:
     document = open_document(upload, options, file.target_language).document
-    if [each.source for each in document.segments] != [each.segment.source for each in file.segments]:
+    if [plain(each.source) for each in document.segments] != [
+        plain(each.segment.source) for each in file.segments
+    ]:
         raise ThreadlineError(
             "Threadline now reads other segments in this file. Start it with the options that it had before"
         )
@@ -36,6 +41,9 @@ def translated_file(
         result = file.segments[position]
         flags = () if notes == "none" else result.flags
         written[position] = Translation(result.target, Origin.PERSON, flags=flags, opens_passage=False)
+    for position, translation in written.items():
+        if (source := document.segments[position].source) != file.segments[position].segment.source:
+            written[position] = _recoded(translation, source)
     if notes == "none":
         document.remove_notes()
     name = outputs.output_path(outputs.Input(file.input), file.target_language, None, True).name
@@ -48,6 +56,12 @@ def translated_file(
     if len(made) == 1:
         return Download(name, made[name], list(document.warnings))
     return Download(f"{name}.zip", _zipped(made), list(document.warnings))
+
+
+def _recoded(translation: Translation, source: Content) -> Translation:
+    """For a job stored by an earlier release, which cut some placeholders differently."""
+    target, faults = mend(source, protect_like(spelled_out(translation.target, source), source))
+    return replace(translation, target=target, flags=(*translation.flags, *faults))
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
