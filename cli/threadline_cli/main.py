@@ -12,6 +12,7 @@ import click
 
 from threadline_cli.display import say
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.garbage import collected_rarely
 
 COMMANDS = (
     "translate",
@@ -65,9 +66,8 @@ def threadline() -> None:
     """Translate XLIFF, DOCX, subtitles and TMX, with the whole document and your memories as context."""
 
 
+@collected_rarely()
 def main() -> None:
-    # A job builds many objects and frees few, so collecting often only costs time.
-    gc.set_threshold(1_000_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         # Windows gives a pipe a legacy code page, which holds few of the world's letters.
         if isinstance(stream, io.TextIOWrapper):

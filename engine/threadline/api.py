@@ -15,6 +15,7 @@ from threadline.results import JobResult, SegmentResult
 from threadline.settings import load_options
 from threadline.translation.nodes import Source
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.garbage import collected_rarely
 from threadline_formats.placeholders import protect
 from threadline_formats.segment import Segment, content
 
@@ -23,6 +24,7 @@ Location = str | os.PathLike[str]
 _log = logging.getLogger("threadline")
 
 
+@collected_rarely()
 def translate_file(
     path: Location | Sequence[Location], output: Location | None = None, **options: Any
 ) -> JobResult:
@@ -32,6 +34,7 @@ def translate_file(
         return batch.translate_files(engine, paths, Path(output) if output else None)
 
 
+@collected_rarely()
 def translate_segments(segments: Iterable[str | Segment], **options: Any) -> list[SegmentResult]:
     """Translates one document's segments, given in reading order, into one language.
 

@@ -91,6 +91,9 @@ class XmlFile:
         self._line_end = "\r\n" if "\r\n" in head else "\n"
 
     def to_bytes(self) -> bytes:
+        if self._encoding.lower() == "utf-8":  # a large file is then never held as text
+            data = etree.tostring(self.root.getroottree(), encoding="utf-8")
+            return self._mark + self._declaration.encode() + data.replace(b"\n", self._line_end.encode())
         body = etree.tostring(self.root.getroottree(), encoding="unicode")
         text = self._declaration + body.replace("\n", self._line_end)
         return self._mark + text.encode(self._encoding, "xmlcharrefreplace")

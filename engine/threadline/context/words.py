@@ -16,7 +16,7 @@ from threadline_formats import languages
 FUNCTION_WORD, COMMON_WORD, RARE_WORD = 5.6, 4.5, 3.5
 
 _NEEDS_ICU = re.compile(r"[\u0300-\u036f\u0590-\u1dff\u3040-\ud7af]")
-_WORD_OR_OTHER = re.compile(r"([^\W\d_]+(?:'[^\W\d_]+)*)|[\d_]+|[^\s\w]")
+_WORD_OR_OTHER = re.compile(r" ?+(?:([^\W\d_]++(?:'[^\W\d_]++)*+)|[\d_]+|[^\s\w])")
 _CLITIC = re.compile(r"'s$|^(?:[cdjlmnst]|qu|dell|all|nell|un)'", re.I)
 _WORDLISTS = {"no": "nb", "sr": "sh", "hr": "sh", "bs": "sh"}
 

@@ -111,7 +111,7 @@ def _proportion(pair: _Pair) -> Iterator[str]:
 
 def _weight(text: str) -> int:
     """Length in Latin letters: an ideograph says about as much as three, a syllable as two."""
-    text = " ".join(text.split())
+    text = " ".join(text.split()) if "  " in text else text.strip()
     if text.isascii() or not _DENSE.search(text):
         return len(text)
     return len(text) + len(_DENSE.findall(text)) + len(_IDEOGRAPH.findall(text))

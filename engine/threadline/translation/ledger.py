@@ -21,7 +21,7 @@ SHORT_WORDS, _SHORT_CHARACTERS = 1, 40
 
 
 def _wording(node: Node) -> tuple[object, ...]:
-    codes = tuple((code.text, code.fixed) for code in node.tags)
+    codes = tuple([(code.text, code.fixed) for code in node.tags])
     return node.line, codes, node.segment.notes, node.segment.max_length
 
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import gc
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from threadline_formats import languages
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
+from threadline_formats.garbage import collected_rarely
 from threadline_formats.segment import Segment, Translation
 from threadline_formats.xliff.dialect import Dialect
 from threadline_formats.xliff.memoq import MEMOQ, MemoQ
@@ -29,18 +28,6 @@ from threadline_formats.xmlfile import XML_LANG, Element, XmlFile, local_name
 MAX_LABEL_LENGTH = 32
 
 _TOOLS: dict[str, type[Dialect]] = {SDL: Trados, MEMOQ: MemoQ, PHRASE: Phrase}
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """The collector would walk a large file's objects again and again, none of them garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class XliffDocument:
@@ -74,7 +61,7 @@ class XliffDocument:
         with atomic_write(output) as file:
             file.write(data)
 
-    @_without_collection()
+    @collected_rarely()
     def to_bytes(self, translations: Mapping[int, Translation], language: str | None) -> bytes:
         relabelled = [self._set_language(file, language) for file in self._files] if language else []
         if not (translations or any(relabelled) or self._is_cleaned):
@@ -111,7 +98,7 @@ class XliffDocument:
         differs = not (is_same_language(source, usual[0]) and is_same_language(target, fallback))
         return Part(file, target, (source, target) if source and target and differs else None)
 
-    @_without_collection()
+    @collected_rarely()
     def _read(self, parts: list[Part]) -> None:
         root, dialect = self._xml.root, self._dialect
         units = [(p, unit) for p in parts for unit in units_in(p.element, outer_scope(root, p.element))]
