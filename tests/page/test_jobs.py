@@ -246,6 +246,16 @@ def test_a_result_whose_placeholders_are_now_cut_otherwise_still_downloads(tmp_p
     assert made.find(".//{*}note") is None
 
 
+def test_a_result_whose_file_is_now_cut_otherwise_downloads_what_still_fits(tmp_path, model):
+    upload, cue = tmp_path / "a.srt", "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n{1}\n\n".format
+    upload.write_text(cue(1, "Hello 2") + cue(2, "Bye"))
+    [file] = translate_file(upload, to="de", **model).files
+    upload.write_text(cue(1, "Wait") + cue(2, "Hello") + cue(3, "Bye"))
+    made = translated_file(upload, file, (), Options(), "none")
+    assert made.data.decode().replace("\r", "") == cue(1, "Wait") + cue(2, "Hello") + cue(3, marked("Bye"))
+    assert "2 segments: 1, 2" in made.warnings[0] and f"{marked('Hello')} 2" in made.warnings[1]
+
+
 def test_a_job_opens_under_a_server_whose_glossary_is_for_other_languages(serve):
     with serve() as client:
         job = client.translated()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -15,9 +15,12 @@ from threadline.documents import open_document, translations
 from threadline.options import Options
 from threadline.results import FileResult
 from threadline_formats.convert.mending import mend
-from threadline_formats.errors import ThreadlineError
+from threadline_formats.convert.request import named
 from threadline_formats.placeholders import protect_like, spelled_out
-from threadline_formats.segment import Content, Origin, Translation, plain
+from threadline_formats.segment import Origin, Segment, Status, Translation, plain
+from threadline_formats.units import pair_off
+
+_LONGEST_QUOTE = 200
 
 
 class Download(NamedTuple):
@@ -30,20 +33,14 @@ def translated_file(
     upload: Path, file: FileResult, corrected: Collection[int], options: Options, notes: str
 ) -> Download:
     document = open_document(upload, options, file.target_language).document
-    if [plain(each.source) for each in document.segments] != [
-        plain(each.segment.source) for each in file.segments
-    ]:
-        raise ThreadlineError(
-            "Threadline now reads other segments in this file. Start it with the options that it had before"
-        )
     written = translations(file.segments, notes)
     for position in corrected:
         result = file.segments[position]
         flags = () if notes == "none" else result.flags
         written[position] = Translation(result.target, Origin.PERSON, flags=flags, opens_passage=False)
-    for position, translation in written.items():
-        if (source := document.segments[position].source) != file.segments[position].segment.source:
-            written[position] = _recoded(translation, source)
+    then, warnings = [each.segment for each in file.segments], list[str]()
+    if [each.source for each in then] != [each.source for each in document.segments]:
+        written, warnings = _carried_over(written, then, document.segments)
     if notes == "none":
         document.remove_notes()
     name = outputs.output_path(outputs.Input(file.input), file.target_language, None, True).name
@@ -54,14 +51,30 @@ def translated_file(
             name + path.name.removeprefix(output.name): path.read_bytes() for path in output.parent.iterdir()
         }
     if len(made) == 1:
-        return Download(name, made[name], list(document.warnings))
-    return Download(f"{name}.zip", _zipped(made), list(document.warnings))
+        return Download(name, made[name], [*warnings, *document.warnings])
+    return Download(f"{name}.zip", _zipped(made), [*warnings, *document.warnings])
 
 
-def _recoded(translation: Translation, source: Content) -> Translation:
-    """For a job stored by an earlier release, which cut some placeholders differently."""
-    target, faults = mend(source, protect_like(spelled_out(translation.target, source), source))
-    return replace(translation, target=target, flags=(*translation.flags, *faults))
+def _carried_over(
+    written: Mapping[int, Translation], then: Sequence[Segment], now: Sequence[Segment]
+) -> tuple[dict[int, Translation], list[str]]:
+    """For a job that another release, or other options, cut into other segments or codes."""
+    places = pair_off(then, now, [lambda s: (s.label, plain(s.source)), lambda s: plain(s.source)])
+    carried, warnings = {}, []
+    for position, translation in written.items():
+        if position not in places or now[places[position]].status is Status.PROTECTED:
+            warnings.append(
+                f"Threadline now reads segment {then[position].label} otherwise, so this was left out:"
+                f" {plain(translation.target)[:_LONGEST_QUOTE]}"
+            )
+            continue
+        source = now[places[position]].source
+        target, faults = mend(source, protect_like(spelled_out(translation.target, source), source))
+        carried[places[position]] = replace(translation, target=target, flags=(*translation.flags, *faults))
+    taken = set(places.values())
+    if new := [each.label for at, each in enumerate(now) if at not in taken and each.status is Status.OPEN]:
+        warnings.insert(0, f"Not part of this job when it ran, and so untranslated: {named(new)}")
+    return carried, warnings
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
