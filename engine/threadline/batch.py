@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from threadline import outputs
@@ -21,6 +21,7 @@ from threadline.translation.nodes import Source
 from threadline_formats.document import SUFFIXES
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import OutputInUseError
+from threadline_formats.segment import Segment, Status
 
 Pair = tuple[str | None, str]
 
@@ -47,12 +48,21 @@ def translate_files(
 
 
 class Batch:
-    """Every input is read, and every output checked, before anything is spent."""
+    """Every input is read, and every output checked, before anything is spent.
 
-    def __init__(self, engine: Engine, paths: Sequence[Path], output: Path | None = None) -> None:
+    `corrected` holds a person's translations for a single document, by position. They serve as context.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        paths: Sequence[Path],
+        output: Path | None = None,
+        corrected: Mapping[int, SegmentResult] | None = None,
+    ) -> None:
         self._engine, self._started = engine, time.perf_counter()
         self._tasks = _tasks(engine, paths, output)
-        self._members = dict(_jobs(engine, self._tasks))
+        self._members = dict(_jobs(engine, self._tasks, corrected or {}))
         self.jobs = list(self._members)
 
     def run(
@@ -164,7 +174,9 @@ def _for_output(opened: Opened, output: Path, engine: Engine) -> Opened:
     return opened
 
 
-def _jobs(engine: Engine, tasks: Sequence[_Task]) -> list[tuple[Job, list[tuple[_Task, list[int]]]]]:
+def _jobs(
+    engine: Engine, tasks: Sequence[_Task], corrected: Mapping[int, SegmentResult]
+) -> list[tuple[Job, list[tuple[_Task, list[int]]]]]:
     """One job for each language pair, so that its files share slots, repeats and terms."""
     groups: dict[Pair, dict[_Task, list[int]]] = defaultdict(lambda: defaultdict(list))
     for task in tasks:
@@ -177,13 +189,19 @@ def _jobs(engine: Engine, tasks: Sequence[_Task]) -> list[tuple[Job, list[tuple[
         packed: list[Path] = []
         for task, positions in members.items():
             name, segments = str(task.opened.path.resolve()), task.opened.document.segments
-            sources.append(Source([segments[position] for position in positions], name))
+            sources.append(Source([_settled(segments[at], corrected.get(at)) for at in positions], name))
             packed += task.opened.document.memories(package_folder(name))
         references = engine.references(source_language, target_language, packed)
         jobs.append(
             (engine.job(sources, source_language, target_language, references), list(members.items()))
         )
     return jobs
+
+
+def _settled(segment: Segment, correction: SegmentResult | None) -> Segment:
+    if correction and correction.segment.source == segment.source:
+        return replace(segment, target=correction.target, status=Status.PROTECTED)
+    return segment
 
 
 def _file_result(task: _Task) -> FileResult:

@@ -38,11 +38,14 @@ def package_folder(document: str) -> Path:
     return cache_folder() / "packages" / key_of(document)
 
 
-def clear(document: Path | None = None, models: bool = False) -> int:
-    """Removes what is held of one document or memory, or all clients' text. Gives the number of entries."""
+def clear(document: Path | None = None, models: bool = False, spare_shared: bool = False) -> int:
+    """Removes what is held of one document or memory, or all clients' text. Gives the number of entries.
+
+    `spare_shared` keeps the translations that another document uses too.
+    """
     folder, name = cache_folder(), str(document.resolve()) if document else None
     with closing(Journal(folder)) as journal:
-        removed = journal.clear(name)
+        removed = journal.clear(name, spare_shared)
     if name:
         from threadline.memory.indexing import indexes_of
 

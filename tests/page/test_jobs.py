@@ -10,7 +10,7 @@ from lxml import etree
 from benchmarks.report import open_units, xliff
 from benchmarks.simulator import error, marked
 from tests.page.client import CODED, LONG, SAMPLES, hold_after, sample
-from threadline import translate_file
+from threadline import housekeeping, translate_file
 from threadline.cache import cache_folder, data_folder
 from threadline.options import Options
 from threadline_formats.segment import codes
@@ -85,6 +85,26 @@ def test_a_stopped_job_resumes_without_paying_twice(serve, endpoint, keep_days):
         assert {segment["outcome"] for segment in client.segments(job)} == {"machine"}
         assert len(endpoint.lines) == 40
         assert client.get(f"{job}/review").json()["figures"]["usage"]["requests"] == len(endpoint.requests)
+
+
+def test_resuming_takes_what_was_typed_as_context_and_does_not_translate_it(serve, endpoint):
+    release = hold_after(endpoint, 3)
+    with serve(concurrency=1, passage_size=5, retranslate=True) as client:
+        job = client.add(("manual.xlf", LONG))
+        client.start(job)
+        client.wait(job, lambda details: details["activity"]["done"])
+        client.post(f"{job}/stop")
+        release.set()
+        client.wait(job)
+        first_open = [segment["outcome"] for segment in client.segments(job)].index("open")
+        client.correct(job, first_open, "Von Hand.").raise_for_status()
+        client.run(job)
+        assert len(endpoint.lines) == 39 and any("Von Hand." in each.prompt for each in endpoint.requests)
+        assert written(client, job)[first_open] == "Von Hand."
+        assert client.delete(f"{job}/segments/{first_open}").json()["outcome"] == "open"
+        client.run(job)
+        assert {segment["outcome"] for segment in client.segments(job)} == {"machine"}
+        assert len(endpoint.lines) == 40
 
 
 def test_a_restart_keeps_translations_and_corrections_even_without_the_journal(serve, endpoint):
@@ -282,3 +302,20 @@ def test_a_correction_does_not_read_the_result_again_after_another_job(client, m
     client.translated()
     monkeypatch.delattr(JobFolder, "result")
     assert client.correct(job, 0, CORRECTION).is_success
+
+
+def test_removing_a_job_keeps_the_translations_that_its_twin_uses(client, endpoint):
+    first, twin = client.translated(), client.add()
+    paid = len(endpoint.requests)
+    client.delete(first).raise_for_status()
+    assert client.run(twin)["stage"] == "review" and len(endpoint.requests) == paid
+    client.delete(twin).raise_for_status()
+    assert not housekeeping.contents().journal
+
+
+def test_removing_a_job_keeps_what_the_command_paid_for(client, translate, endpoint, tmp_path):
+    (tmp_path / "manual.xlf").write_bytes(sample("manual.xlf")[1])
+    translate(tmp_path / "manual.xlf")
+    paid = len(endpoint.requests)
+    client.delete(client.translated(sample("manual.xlf"))).raise_for_status()
+    assert translate(tmp_path / "manual.xlf").exit_code == 0 and len(endpoint.requests) == paid

@@ -37,6 +37,10 @@ PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000;
 """
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _KEYS = "(SELECT value FROM json_each(?))"
+_LEAVE_SHARED = """
+DELETE FROM uses WHERE document = ?
+AND EXISTS (SELECT 1 FROM uses AS other WHERE other.key = uses.key AND other.document != uses.document)
+"""
 
 
 def key_of(*parts: object) -> str:
@@ -164,15 +168,18 @@ class Journal:
             )
             return [Holding(*row) for row in rows]
 
-    def clear(self, document: str | None = None) -> int:
+    def clear(self, document: str | None = None, spare_shared: bool = False) -> int:
         """Removes a document's entries, or all, leaving none of their text in the file."""
         with self._transaction() as db:
             if document is None:
                 removed = db.execute("DELETE FROM entries").rowcount
                 db.execute("DELETE FROM outputs")
             else:
+                name = (_storable(document),)
+                if spare_shared:
+                    db.execute(_LEAVE_SHARED, name)
                 owned = "DELETE FROM entries WHERE key IN (SELECT key FROM uses WHERE document = ?)"
-                removed = db.execute(owned, (_storable(document),)).rowcount
+                removed = db.execute(owned, name).rowcount
         with self._transaction() as db:
             db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
         return removed

@@ -122,8 +122,8 @@ def _has_expired(folder: JobFolder, keep_s: float) -> bool:
 
 
 def _erase(path: Path) -> None:
-    """With all that the cache holds of its uploads."""
+    """With all that the cache holds for its uploads alone."""
     for upload in path.glob("upload-*"):
         with suppress(ThreadlineError):
-            housekeeping.clear(upload)
+            housekeeping.clear(upload, spare_shared=True)
     shutil.rmtree(path, ignore_errors=True)

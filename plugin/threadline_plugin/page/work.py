@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from threadline.batch import Batch, cost
 from threadline.cache import cache_folder
 from threadline.engine import Engine
 from threadline.models.chat import Usage
 from threadline.options import Options
-from threadline.results import Figures, JobResult, Outcome
+from threadline.results import Figures, JobResult, Outcome, SegmentResult
 from threadline.translation.journal import Journal
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
 from threadline_formats.terms import Term
 from threadline_plugin.page.choices import chosen_options, stays_local
+from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.folder import JobFolder, SheetRow, State
 from threadline_plugin.page.wording import reworded
 
@@ -38,13 +38,6 @@ class Activity:
         self.done, self.total = done, total
 
 
-class _Borrowed(Journal):
-    """Removing a job removes the entries that are its own, so an estimate must not claim another's."""
-
-    def recall(self, keys: Iterable[str], documents: Iterable[str] = ()) -> dict[str, Any]:
-        return super().recall(keys)
-
-
 def job_options(server: Options, folder: JobFolder, state: State) -> Options:
     """Uploads outrank the server's memories and glossaries, and any glossary the approved terms."""
     approved = [folder.approved_terms] if folder.approved_terms.exists() else []
@@ -56,17 +49,22 @@ def job_options(server: Options, folder: JobFolder, state: State) -> Options:
 
 
 @contextmanager
-def _batch(options: Options, folder: JobFolder, state: State, activity: Activity) -> Iterator[Batch]:
+def _batch(
+    options: Options,
+    folder: JobFolder,
+    state: State,
+    activity: Activity,
+    corrected: Mapping[int, SegmentResult] | None = None,
+) -> Iterator[Batch]:
     # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
-    kind = _Borrowed if options.dry_run else Journal
-    journal = kind(cache_folder(), options.keep_days) if options.keep_days else kind(folder.path)
+    journal = Journal(cache_folder(), options.keep_days) if options.keep_days else Journal(folder.path)
     with Engine(options, activity.said.append, journal) as engine:
         if state.destination not in ("", engine.model.destination):
             raise ThreadlineError(
                 f"Threadline now runs with another model than this job was set up for. {state.destination}"
                 " Start Threadline as before, or start a new job"
             )
-        yield Batch(engine, folder.files(state, "document"))
+        yield Batch(engine, folder.files(state, "document"), corrected=corrected)
 
 
 def estimate(options: Options, folder: JobFolder, state: State) -> None:
@@ -108,7 +106,9 @@ def approve_terms(folder: JobFolder, state: State, rows: list[SheetRow]) -> None
 
 def translate(options: Options, folder: JobFolder, state: State, activity: Activity) -> None:
     is_resumed = state.stage == "review"
-    with _batch(options, folder, state, activity) as batch:
+    lines = folder.corrections() if is_resumed else {}
+    corrected = Drafts(folder.result(), options).changes(lines, folder.spreading()) if lines else {}
+    with _batch(options, folder, state, activity, corrected) as batch:
         if not is_resumed:
             folder.save_state(replace(state, stage="begun"))
         try:
@@ -118,7 +118,7 @@ def translate(options: Options, folder: JobFolder, state: State, activity: Activ
                 folder.save_state(state)
             raise
     if is_resumed:
-        _keep_earlier(result, folder.result())
+        _keep_earlier(result, folder.result(), corrected)
     _spend(state, options, result.figures.usage, result.figures.seconds)
     [file] = result.files
     file.input = Path(state.document.name)
@@ -128,10 +128,16 @@ def translate(options: Options, folder: JobFolder, state: State, activity: Activ
     folder.save_state(replace(state, stage="review"))
 
 
-def _keep_earlier(result: JobResult, earlier: JobResult) -> None:
-    """What the user may have reviewed stays as it is, even if the journal has lost it since."""
+def _keep_earlier(result: JobResult, earlier: JobResult, corrected: Container[int]) -> None:
+    """What the user may have reviewed stays as it is, even if the journal has lost it since.
+
+    So does what lies under a correction, which can be taken back.
+    """
     pairs = zip(earlier.files[0].segments, result.files[0].segments, strict=True)
-    result.files[0].segments = [new if old.outcome is Outcome.OPEN else old for old, new in pairs]
+    result.files[0].segments = [
+        new if old.outcome is Outcome.OPEN and at not in corrected else old
+        for at, (old, new) in enumerate(pairs)
+    ]
 
 
 def _spend(state: State, options: Options, usage: Usage, seconds: float) -> None:
