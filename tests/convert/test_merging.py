@@ -79,6 +79,18 @@ def test_xliff_with_the_placeholders_of_0_1_merges(tmp_path, extract, merge, tex
     assert (result.exit_code, paragraphs) == (0, [merged])
 
 
+@pytest.mark.parametrize("target", ["Raum 2 2", "Raum 2"])
+def test_xliff_of_0_1_whose_cue_held_the_next_cues_number_merges(tmp_path, cli, extract, target):
+    film = write_srt(tmp_path / "film.srt", ["Room 2", "Bye."])
+    edit(film, "\n2\n", "\n2\n\n")
+    xliff = extract(film)
+    edit(xliff, "Room 2<", "Room 2 2<")
+    fill(xliff, target, "Tschüss.")
+    assert cli("convert", xliff, tmp_path / "out.srt").exit_code == 0
+    expected = film.read_text("utf-8").replace("Room", "Raum").replace("Bye", "Tschüss")
+    assert (tmp_path / "out.srt").read_text("utf-8") == expected
+
+
 def test_hidden_text_comments_and_folders_stay_at_home(tmp_path, extract):
     document = docx.Document()
     paragraph = document.add_paragraph("Our price ")

@@ -54,6 +54,13 @@ def test_terms_that_look_like_language_codes_are_no_header(read):
     assert read("lid,Deckel\nkeep,behalten\nsize,Größe") == [LID, Term("keep", ("behalten",)), SIZE]
 
 
+@pytest.mark.parametrize(("above", "is_named"), [("lid,Deckel", True), ("Client:,Acme", False)])
+def test_rows_above_the_header_are_named_if_they_look_like_terms(tmp_path, above, is_named):
+    (tmp_path / "terms.csv").write_text(f"{above}\nEnglish,German\nkey,Taste")
+    warnings = read_glossary(tmp_path / "terms.csv").warnings
+    assert ['"lid, Deckel"' in warning for warning in warnings] == [True] * is_named
+
+
 def test_omegats_format_has_comments_and_no_quoting(read):
     text = '# Glossary -*- coding: utf-8 -*-\nlid\tDeckel\t"Kappe" is slang, or; worse\nlid\tHaube'
     assert read(text, "glossary.txt") == [

@@ -131,6 +131,8 @@ def test_only_the_words_change(tmp_path):
         SRT.replace(",000", ".0").replace(" --> ", "-->"),
         SRT.replace("\n2\n", "\n").replace("\n3\n", "\n"),
         SRT.replace("\n2\n", "\n2\n\n"),
+        SRT.replace("\n2\n", "\n2.\n").replace("\n3\n", "\n#3\n\n"),
+        SRT.replace("\n2\n", "\n2)\n").replace("\n\n", "\n"),
         SRT + "\x1a",
     ],
 )
@@ -140,6 +142,11 @@ def test_untidy_srt_reads_like_tidy_srt(tmp_path, text):
 
 def test_a_cue_that_is_a_number_is_not_taken_for_the_next_cues_number(tmp_path):
     assert sources(opened(tmp_path, srt("1984", "", "Then"))) == ["1984", "Then"]
+
+
+def test_a_sentence_that_ends_on_a_line_with_a_year_stays_whole(tmp_path):
+    unnumbered = srt("It was\n1984.", "Then").replace("\n\n2\n", "\n")
+    assert sources(opened(tmp_path, unnumbered)) == ["It was 1984.", "Then"]
 
 
 @pytest.mark.parametrize("arrow", [" —> ", " - ", " "])

@@ -1,13 +1,16 @@
-"""XLIFF that an earlier release made of a document, with other sentence ends and placeholders."""
+"""What an earlier release made of a document, with other sentence ends, placeholders and cue numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Sequence
 
 from threadline_formats.convert.bitext import Native, Part, Row, squeezed
 from threadline_formats.convert.extraction import Sentence, sentences_of
 from threadline_formats.placeholders import placeholders_in, protect, spelled_out
-from threadline_formats.segment import Segment, codes
+from threadline_formats.segment import Content, Segment, codes, content
+
+_LAST_NUMBER = re.compile(r"#?(?<!\d)(\d+)[.):。]?\s*$")
 
 
 def with_todays_placeholders(row: Row) -> Row:
@@ -22,6 +25,32 @@ def with_todays_placeholders(row: Row) -> Row:
         return row
     natives = {code: row.source_natives.get(code, Native()) for part in parts for code in codes(part.source)}
     return row._replace(parts=parts, source_natives=natives)
+
+
+def without_cue_number(source: Content, target: Content, cues: Container[str]) -> tuple[Content, Content]:
+    """0.1 read an untidy SRT cue number as the end of the cue before. `cues` are today's, squeezed."""
+    bare, number = _cut_number(source)
+    if not number or squeezed(source) in cues or squeezed(bare) not in cues:
+        return source, target
+    bare_target, its_number = _cut_number(target)
+    is_there = its_number == number and squeezed(target).count(number) > squeezed(bare).count(number)
+    return bare, bare_target if is_there else target
+
+
+def _cut_number(text: Content) -> tuple[Content, str]:
+    if text and isinstance(last := text[-1], str) and (found := _LAST_NUMBER.search(last)):
+        return content([*text[:-1], last[: found.start()].rstrip()]), found[1]
+    return text, ""
+
+
+def with_todays_cues(rows: Sequence[Row], sentences: Sequence[Sentence]) -> list[Row]:
+    cues = {"", *(squeezed(sentence.text) for sentence in sentences)}
+    return [
+        row._replace(parts=[Part(*without_cue_number(p.source, p.target, cues), p.stage) for p in row.parts])
+        if len(row.parts) == 1
+        else row
+        for row in rows
+    ]
 
 
 def sentences_like(rows: Sequence[Row], segments: Sequence[Segment], language: str | None) -> list[Sentence]:

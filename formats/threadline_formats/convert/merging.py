@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from threadline_formats import languages
 from threadline_formats.convert.bitext import Bitext, Part, Row, squeezed
-from threadline_formats.convert.earlier import sentences_like, with_todays_placeholders
+from threadline_formats.convert.earlier import sentences_like, with_todays_cues, with_todays_placeholders
 from threadline_formats.convert.extraction import Sentence, place_of, rejoined
 from threadline_formats.convert.mending import mend
 from threadline_formats.convert.original import Original, find_original
@@ -118,6 +118,8 @@ def merge(request: Request) -> Report:
     document = read_document(original.path, original.options)
     rows = list(map(with_todays_placeholders, rows))
     sentences = sentences_like(rows, document.segments, first.source_language)
+    if original.path.suffix.lower() == ".srt":
+        rows = with_todays_cues(rows, sentences)
     keys = [Key(str(n), legal_text(squeezed(sentence.text))) for n, sentence in enumerate(sentences, 1)]
     found, problems = pair_rows(request, original, rows, keys)
 

@@ -38,7 +38,8 @@ _FORMULA = tuple("=+-@＝＋－＠")
 
 def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termbase:
     """Where any sheet has a header, those without one are taken to be no part of the glossary."""
-    tables = [table for grid in grids if (table := _headed(grid))]
+    skipped: Grid = []
+    tables = [table for grid in grids if (table := _headed(grid, skipped))]
     is_headed, warnings = bool(tables), []
     if not is_headed:
         tables = [table for grid in grids if (table := _unheaded(grid))][:1]
@@ -50,11 +51,20 @@ def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termb
         )
     concepts = [_concept(row, columns, is_headed) for columns, rows in tables for row in rows]
     first = next((column.language for column in tables[0][0].values() if column.holds is Holds.TERM), None)
-    return Termbase(concepts, first, warnings if expects_header else [])
+    warnings = warnings if expects_header else []
+    if skipped:
+        warnings.append(
+            f'{name}: rows above the header, such as "{", ".join(filter(None, skipped[0]))}", are not read.'
+            " If they are terms, put a header such as en,de above them"
+        )
+    return Termbase(concepts, first, warnings)
 
 
-def _headed(grid: Grid) -> tuple[_Columns, Grid] | None:
-    """A header that names two languages wins over a title that speaks of terms not to translate."""
+def _headed(grid: Grid, skipped: Grid) -> tuple[_Columns, Grid] | None:
+    """A header that names two languages wins over a title that speaks of terms not to translate.
+
+    Rows above it that look like terms are added to `skipped`.
+    """
     names = None
     for position, row in enumerate(grid[:HEADER_WITHIN_ROWS]):
         below = [other for other in grid[position + 1 :] if other != row]
@@ -68,10 +78,11 @@ def _headed(grid: Grid) -> tuple[_Columns, Grid] | None:
         if not columns:
             continue
         is_bilingual = len({one.language for one in columns.values() if one.holds is Holds.TERM}) > 1
-        is_first = all(_is_title(above, row) for above in grid[:position])
-        if is_bilingual and (is_first or _has_long_names(row)):
+        terms_above = [above for above in grid[:position] if not _is_title(above, row)]
+        if is_bilingual and (not terms_above or _has_long_names(row)):
+            skipped += terms_above
             return columns, below
-        if is_first and not names:
+        if not terms_above and not names:
             names = columns, below
     return names
 

@@ -22,6 +22,7 @@ _COMMA_TIMING = re.compile(
     r"[\s\ufeff]*(\d{1,9}:\d\d?:\d\d?\.\d{1,9}) ?, ?(\d{1,9}:\d\d?:\d\d?\.\d{1,9})(\s*)$"
 )
 _NUMBER = re.compile(r"[\s\ufeff]*(\d+)\s*")
+_TYPED_NUMBER = re.compile(r"[\s\ufeff]*(#?)(\d+)([.):]?)\s*")
 _VTT_BLOCK = re.compile(r"(NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|(Region):")
 _VTT_EXTRAS = {"NOTE": "comments", "STYLE": "styles", "REGION": "regions"}
 _OUR_VTT_NOTE = re.compile(rf"NOTE {OUR_NOTE}.*?(?: \[on cue (\d{{1,9}})\])?$")
@@ -64,17 +65,20 @@ def _words(text: str, lines: Sequence[Line], timing: _Timing) -> tuple[Span, str
     return (start, end), text[start:end]
 
 
-def _take_number(above: list[Line], has_numbers: bool, is_double_spaced: bool) -> str:
+def _take_number(above: list[Line], due: str, has_numbers: bool, is_double_spaced: bool) -> str:
     """Removes a cue's number from the lines above its timing."""
     filled = [n for n, line in enumerate(above) if line.text.strip()]
-    number = _NUMBER.fullmatch(above[filled[-1]].text) if filled else None
+    number = _TYPED_NUMBER.fullmatch(above[filled[-1]].text) if filled else None
     if not number:
         return ""
     opens_block = has_numbers and filled[-1] > 0 and filled[-1] - 1 not in filled
-    if not (is_double_spaced or opens_block or filled[-1] == len(above) - 1):
+    is_next_to_timing = filled[-1] == len(above) - 1
+    # "1984." may be the last line of the cue before.
+    is_prose = (number[1] or number[3]) and not (opens_block and is_next_to_timing) and number[2] != due
+    if is_prose or not (is_double_spaced or opens_block or is_next_to_timing):
         return ""
     del above[filled[-1] :]
-    return number[1]
+    return number[2]
 
 
 def _parse_plain(text: str, pattern: re.Pattern[str], layout: Layout, is_numbered: bool) -> Layout:
@@ -82,7 +86,10 @@ def _parse_plain(text: str, pattern: re.Pattern[str], layout: Layout, is_numbere
     opening = timings[0].above if timings else []
     has_numbers = any(line.text.strip() for line in opening)
     is_double_spaced = has_numbers and not opening[-1].text
-    numbers = [_take_number(t.above, has_numbers, is_double_spaced) if is_numbered else "" for t in timings]
+    numbers = [
+        _take_number(timing.above, str(count), has_numbers, is_double_spaced) if is_numbered else ""
+        for count, timing in enumerate(timings, 1)
+    ]
     for count, (timing, number) in enumerate(zip(timings, numbers, strict=True), 1):
         span, words = _words(text, timing.below, timing)
         cue = Cue(number or str(count), timing.start, timing.end, syntax.tokenize(words, layout.syntax))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import tempfile
 import zipfile
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -14,13 +13,8 @@ from threadline import outputs
 from threadline.documents import open_document, translations
 from threadline.options import Options
 from threadline.results import FileResult
-from threadline_formats.convert.mending import mend
-from threadline_formats.convert.request import named
-from threadline_formats.placeholders import protect_like, spelled_out
-from threadline_formats.segment import Origin, Segment, Status, Translation, plain
-from threadline_formats.units import pair_off
-
-_LONGEST_QUOTE = 200
+from threadline_formats.segment import Origin, Translation
+from threadline_plugin.page.carrying import carried_over
 
 
 class Download(NamedTuple):
@@ -40,7 +34,7 @@ def translated_file(
         written[position] = Translation(result.target, Origin.PERSON, flags=flags, opens_passage=False)
     then, warnings = [each.segment for each in file.segments], list[str]()
     if [each.source for each in then] != [each.source for each in document.segments]:
-        written, warnings = _carried_over(written, then, document.segments)
+        written, warnings = carried_over(written, then, document.segments, notes != "none")
     if notes == "none":
         document.remove_notes()
     name = outputs.output_path(outputs.Input(file.input), file.target_language, None, True).name
@@ -53,28 +47,6 @@ def translated_file(
     if len(made) == 1:
         return Download(name, made[name], [*warnings, *document.warnings])
     return Download(f"{name}.zip", _zipped(made), [*warnings, *document.warnings])
-
-
-def _carried_over(
-    written: Mapping[int, Translation], then: Sequence[Segment], now: Sequence[Segment]
-) -> tuple[dict[int, Translation], list[str]]:
-    """For a job that another release, or other options, cut into other segments or codes."""
-    places = pair_off(then, now, [lambda s: (s.label, plain(s.source)), lambda s: plain(s.source)])
-    carried, warnings = {}, []
-    for position, translation in written.items():
-        if position not in places or now[places[position]].status is Status.PROTECTED:
-            warnings.append(
-                f"Threadline now reads segment {then[position].label} otherwise, so this was left out:"
-                f" {plain(translation.target)[:_LONGEST_QUOTE]}"
-            )
-            continue
-        source = now[places[position]].source
-        target, faults = mend(source, protect_like(spelled_out(translation.target, source), source))
-        carried[places[position]] = replace(translation, target=target, flags=(*translation.flags, *faults))
-    taken = set(places.values())
-    if new := [each.label for at, each in enumerate(now) if at not in taken and each.status is Status.OPEN]:
-        warnings.insert(0, f"Not part of this job when it ran, and so untranslated: {named(new)}")
-    return carried, warnings
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

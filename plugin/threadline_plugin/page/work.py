@@ -18,6 +18,7 @@ from threadline.translation.journal import Journal
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
 from threadline_formats.terms import Term
+from threadline_plugin.page.carrying import places_now
 from threadline_plugin.page.choices import chosen_options, stays_local
 from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.folder import JobFolder, SheetRow, State
@@ -133,10 +134,11 @@ def _keep_earlier(result: JobResult, earlier: JobResult, corrected: Container[in
 
     So does what lies under a correction, which can be taken back.
     """
-    pairs = zip(earlier.files[0].segments, result.files[0].segments, strict=True)
+    kept, fresh = earlier.files[0].segments, result.files[0].segments
+    places = places_now([each.segment for each in kept], [each.segment for each in fresh])
     result.files[0].segments = [
-        new if old.outcome is Outcome.OPEN and at not in corrected else old
-        for at, (old, new) in enumerate(pairs)
+        fresh[places[at]] if old.outcome is Outcome.OPEN and at in places and at not in corrected else old
+        for at, old in enumerate(kept)
     ]
 
 
