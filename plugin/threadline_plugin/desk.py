@@ -23,8 +23,6 @@ from threadline_plugin.refusals import NotOpenError, SlowModelError
 
 MOST_DOCUMENTS, MOST_SEGMENTS = 64, 200_000
 MOST_LOOSE_SEGMENTS = 500
-# Long enough for the embedded model. Trados and OmegaT wait, and a tool that gives up loses nothing by it.
-DEFAULT_WAIT_S = 90.0
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from fastapi import FastAPI
 from threadline.engine import Engine
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
-from threadline_plugin import credentials
+from threadline_plugin import DEFAULT_WAIT_S, credentials
 from threadline_plugin.app import build_app
-from threadline_plugin.desk import DEFAULT_WAIT_S, Desk
+from threadline_plugin.desk import Desk
 from threadline_plugin.finding import Finder
 from threadline_plugin.guards import Access
 from threadline_plugin.projects import options_at

@@ -10,6 +10,7 @@ import click
 
 from threadline_cli import display
 from threadline_cli.options import PATH, GroupedCommand, shared
+from threadline_plugin import DEFAULT_WAIT_S
 
 
 @click.command(
@@ -27,9 +28,9 @@ from threadline_cli.options import PATH, GroupedCommand, shared
     "--wait",
     "wait_s",
     type=click.FloatRange(0.1),
-    default=90,
+    default=DEFAULT_WAIT_S,
     metavar="SECONDS",
-    help="How long a tool is kept waiting for the model. Default: 90.",
+    help=f"How long a tool is kept waiting for the model. Default: {DEFAULT_WAIT_S}.",
 )
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in the browser.")
 @shared()

@@ -7,12 +7,20 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TypedDict
 
 from threadline.models.chat import Messages, Model, Usage
 from threadline.models.failures import UnusableError
 from threadline.options import Options
 from threadline.translation.journal import Journal, key_of
+
+
+class _Reply(TypedDict):
+    """As it is journalled."""
+
+    text: str
+    usage: dict[str, int]
+    seconds: float
 
 
 class ReplayedModel(Model):
@@ -40,22 +48,22 @@ class ReplayedModel(Model):
             # A request that is sent again hopes for another reply.
             self._asked[request] += 1
             key = key_of("reply", request, self._asked[request])
-        known = self._journal.recall([key], self._documents).get(key)
-        reply = known or self._fresh(messages, expected_tokens, stop, grammar)
-        if not known and not reply["problem"]:
+        known: _Reply | None = self._journal.recall([key], self._documents).get(key)
+        reply, problem = (known, None) if known else self._fresh(messages, expected_tokens, stop, grammar)
+        if not known and not problem:
             self._journal.record({key: reply}, self._documents)
         with self._tally:
             usage.add(Usage(**reply["usage"]))
             if known:
                 self.replayed += 1
                 self.replayed_seconds += reply["seconds"]
-        if reply["problem"]:
-            raise reply["problem"]
-        return str(reply["text"])
+        if problem:
+            raise problem
+        return reply["text"]
 
     def _fresh(
         self, messages: Messages, expected_tokens: int, stop: threading.Event, grammar: str
-    ) -> dict[str, Any]:
+    ) -> tuple[_Reply, UnusableError | None]:
         spent, started, text, problem = Usage(), time.perf_counter(), "", None
         with self._tally:
             self._under_way += 1
@@ -67,4 +75,4 @@ class ReplayedModel(Model):
             with self._tally:
                 seconds = (time.perf_counter() - started) / self._under_way
                 self._under_way -= 1
-        return {"text": text, "problem": problem, "usage": asdict(spent), "seconds": seconds}
+        return _Reply(text=text, usage=asdict(spent), seconds=seconds), problem

@@ -108,10 +108,10 @@ class Memory:
         hits = [hit for index in self._indexes for hit in self._search(index, text, limit)]
         return [unit for _, _, unit in sorted(hits, key=lambda hit: -hit[0])[:limit]]
 
-    def holding(self, words: str, limit: int) -> list[Unit]:
-        """A concordance: units whose source has these words, whatever else it has."""
+    def holding(self, words: str, limit: int, among: int = _CANDIDATES) -> list[Unit]:
+        """A concordance: of the units that BM25 ranks highest, those whose source has these words."""
         wanted = _spaced_once(words).lower()
-        units = self.candidates(words, max(_CANDIDATES, 2 * limit))
+        units = self.candidates(words, max(among, limit))
         return [unit for unit in units if wanted in _spaced_once(prose(unit.source)).lower()][:limit]
 
     def units(self) -> Iterator[Unit]:

@@ -19,7 +19,6 @@ from threadline.translation.ledger import Ledger
 from threadline.translation.nodes import Draft, Node
 from threadline.translation.prompts import Pair, Prompt, Request
 from threadline.translation.translator import Translator
-from threadline_formats.segment import prose
 
 if TYPE_CHECKING:
     from threadline.memory.store import Memory
@@ -99,9 +98,8 @@ class Steps:
 
     def _in_memory(self, entry: Entry) -> Pair | None:
         if entry.in_memory is None:
-            units = (unit for memory in self.memories for unit in memory.candidates(entry.source, 3))
-            holding = (u for u in units if u.is_reviewed and entry.source.lower() in prose(u.source).lower())
-            unit = next(holding, None)
+            units = (unit for memory in self.memories for unit in memory.holding(entry.source, 3, among=3))
+            unit = next((unit for unit in units if unit.is_reviewed), None)
             entry.in_memory = (
                 (wire.encode(unit.source, {}), wire.encode(unit.target, {})) if unit else ("", "")
             )
