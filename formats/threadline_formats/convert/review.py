@@ -14,6 +14,7 @@ from threadline_formats.convert.review_table import TAG, Line, read_table, revie
 from threadline_formats.convert.xliff_views import XliffSegments
 from threadline_formats.docx.package import Package
 from threadline_formats.errors import FormatError
+from threadline_formats.placeholders import protect_like
 from threadline_formats.segment import (
     Code,
     Content,
@@ -29,6 +30,7 @@ from threadline_formats.xmlfile import legal_text
 
 _SIGNS = str.maketrans({"\n": "↵", "\r": "↵", "\t": "→", "⟦": "[", "⟧": "]"})
 _CODE = re.compile(r"⟦(/?)(\d{1,9})")
+_READING = re.compile(r"⟦\d+ ([^⟦⟧↵→]+)/⟧")
 
 
 def is_table(path: Path) -> bool:
@@ -78,7 +80,7 @@ def from_table(request: Request) -> Report:
         elif not TAG.sub("", line.target).strip():
             problems.append(f"{label} was emptied in the table, and keeps its translation")
         else:
-            edited = tidied(_parsed(line.target, segment), segment.source, language)
+            edited = tidied(_edited(line, segment), segment.source, language)
             target, faults = mend(segment.source, _with_edges(edited, segment.target or segment.source))
             if line.checksum not in (None, present):
                 faults.append("it had been changed in the XLIFF too; the reviewer's text replaced that")
@@ -98,6 +100,13 @@ def _tag(code: Code) -> str:
     return {Role.OPEN: f"⟦{code.id}⟧", Role.CLOSE: f"⟦/{code.id}⟧"}.get(code.role, f"⟦{code.id}{reading}/⟧")
 
 
+def _edited(line: Line, segment: Segment) -> Content:
+    """The release that made the table may have cut or numbered the placeholders otherwise."""
+    if _READING.findall(line.source) == _READING.findall(_shown(segment.source)):
+        return _parsed(line.target, segment)
+    return protect_like(_parsed(_READING.sub(r"\1", line.target), segment), segment.source)
+
+
 def _parsed(text: str, segment: Segment) -> Content:
     known = {(code.role is Role.CLOSE, code.id): code for code in codes((*segment.target, *segment.source))}
     parts: list[str | Code] = []
@@ -114,7 +123,7 @@ def _with_edges(text: Content, like: Content) -> Content:
 
 
 def _bare(text: str) -> str:
-    return "".join(TAG.sub("", text).split())
+    return "".join(TAG.sub("", _READING.sub(r"\1", text)).split())
 
 
 def _checksum(text: str) -> str:
