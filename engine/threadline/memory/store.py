@@ -108,10 +108,10 @@ class Memory:
         hits = [hit for index in self._indexes for hit in self._search(index, text, limit)]
         return [unit for _, _, unit in sorted(hits, key=lambda hit: -hit[0])[:limit]]
 
-    def holding(self, words: str, limit: int, among: int = _CANDIDATES) -> list[Unit]:
+    def holding(self, words: str, limit: int, among: int | None = None) -> list[Unit]:
         """A concordance: of the units that BM25 ranks highest, those whose source has these words."""
         wanted = _spaced_once(words).lower()
-        units = self.candidates(words, max(among, limit))
+        units = self.candidates(words, among or max(_CANDIDATES, 2 * limit))
         return [unit for unit in units if wanted in _spaced_once(prose(unit.source)).lower()][:limit]
 
     def units(self) -> Iterator[Unit]:
