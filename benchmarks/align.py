@@ -21,11 +21,11 @@ from pathlib import Path
 import docx
 
 from threadline.evaluation.jsonl import named_languages
-from threadline_formats import languages
 from threadline_formats.align import align_to_tmx
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import plain
+from threadline_formats.text import languages
+from threadline_formats.text.segment import plain
 from threadline_formats.tmx.memories import read_units
 
 DAMAGE = 0.05

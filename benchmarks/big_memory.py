@@ -68,8 +68,8 @@ def write_memory(path: Path, sources: Sequence[str]) -> None:
 
 
 def load_ours(path: Path) -> Search:
-    from threadline.memory.store import Memory
-    from threadline_formats.segment import plain
+    from threadline.memory.memory import Memory
+    from threadline_formats.text.segment import plain
 
     memory = Memory.open([path], "en", "de", path.with_name("cache"))
     return lambda query: [plain(match.source) for match in memory.lookup((query,))]

@@ -17,7 +17,7 @@ import docx
 
 from benchmarks.simulator import marked
 from threadline_formats.document import read_document
-from threadline_formats.segment import Translation
+from threadline_formats.text.segment import Translation
 
 WORDS_A_PAGE = 350
 WORDS = (

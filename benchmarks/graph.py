@@ -6,9 +6,9 @@ import time
 import tracemalloc
 
 from benchmarks.documents import sentences
-from threadline.context.graph import REACH, Graph, Shape
-from threadline.context.words import words
 from threadline.models.embedders import BY_CHARACTERS
+from threadline.planning.graph import REACH, Graph, Shape
+from threadline_formats.text.words import words
 
 SMALL_TARGET_S, MOST_GROWTH = 0.2, 1.5
 

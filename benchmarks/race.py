@@ -20,7 +20,7 @@ from benchmarks.documents import sentences, write_docx, write_srt
 from benchmarks.peers import PEERS, SLOTS, Peer
 from benchmarks.simulator import RENDERED, Simulator, count_tokens
 from threadline_formats.document import read_document
-from threadline_formats.segment import plain
+from threadline_formats.text.segment import plain
 
 # File, sentences, and the least speed-up over the fastest peer.
 JOBS = (("chapter.docx", 200, 2.0), ("talk.srt", 250, 3.5), ("manual.docx", 2000, 1.15))

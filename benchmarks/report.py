@@ -18,7 +18,7 @@ from xml.sax.saxutils import escape
 
 from benchmarks.simulator import Simulator
 from threadline import translate_file
-from threadline.quality.report import write_report
+from threadline.report import write_report
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page

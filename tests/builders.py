@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from threadline_formats.document import read_document
-from threadline_formats.segment import plain
+from threadline_formats.text.segment import plain
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

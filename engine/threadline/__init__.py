@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from threadline.api import translate_file, translate_segments
     from threadline.results import FileResult, JobResult, Outcome, SegmentResult
     from threadline_formats.errors import ThreadlineError
-    from threadline_formats.segment import Segment, Status
+    from threadline_formats.text.segment import Segment, Status
 
 __all__ = [
     "FileResult",
@@ -22,7 +22,12 @@ __all__ = [
     "translate_file",
     "translate_segments",
 ]
-_HOMES = ("threadline_formats.errors", "threadline_formats.segment", "threadline.results", "threadline.api")
+_HOMES = (
+    "threadline_formats.errors",
+    "threadline_formats.text.segment",
+    "threadline.results",
+    "threadline.api",
+)
 
 
 def __getattr__(name: str) -> object:

@@ -8,16 +8,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from threadline import batch
-from threadline.engine import Engine
-from threadline.models.failures import EndpointError
+from threadline.files import translate
+from threadline.job.engine import Engine
+from threadline.models.errors import EndpointError
 from threadline.results import JobResult, SegmentResult
+from threadline.segments.nodes import SourceDocument
 from threadline.settings import load_options
-from threadline.translation.nodes import Source
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.garbage import collected_rarely
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Segment, content
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Segment, content
 
 Location = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ def translate_file(
     """Translates a file, a folder or several of them, as `threadline translate` does."""
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
     with Engine(load_options(paths, **options), _log.info) as engine:
-        return batch.translate_files(engine, paths, Path(output) if output else None)
+        return translate.translate_files(engine, paths, Path(output) if output else None)
 
 
 @collected_rarely()
@@ -45,7 +45,7 @@ def translate_segments(segments: Iterable[str | Segment], **options: Any) -> lis
     chosen = load_options(**options)
     if len(chosen.target_languages) != 1:
         raise ThreadlineError('translate_segments needs one target language, as in to="de"')
-    source = Source(
+    source = SourceDocument(
         [Segment(protect(content([each]))) if isinstance(each, str) else each for each in segments]
     )
     with Engine(chosen, _log.info) as engine:

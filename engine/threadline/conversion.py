@@ -7,12 +7,12 @@ from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 
-from threadline import outputs
-from threadline.cache import cache_folder
-from threadline.translation.journal import Journal
-from threadline_formats import languages
-from threadline_formats.convert import Report, Request, convert
+from threadline.cache.folders import cache_folder
+from threadline.cache.store import Store
+from threadline.files import outputs
+from threadline_formats.convert import Conversion, Report, convert
 from threadline_formats.document import ReadOptions
+from threadline_formats.text import languages
 
 File = str | PathLike[str]
 
@@ -38,7 +38,7 @@ def convert_file(
     into = Path(original) if original else None
     with _guarded(Path(output), [Path(source)], force) as claim:
         return convert(
-            Request(
+            Conversion(
                 Path(source), Path(output), claim, options, into, xliff_version, copy_source, drafts, review
             )
         )
@@ -76,6 +76,6 @@ def _read_options(
 
 @contextmanager
 def _guarded(output: Path, inputs: list[Path], force: bool) -> Iterator[Callable[..., None]]:
-    with closing(Journal(cache_folder())) as journal:
-        yield lambda *others: outputs.require_writable(output, [*inputs, *others], force, journal)
-        journal.remember_output(output, outputs.digest(output))
+    with closing(Store(cache_folder())) as store:
+        yield lambda *others: outputs.require_writable(output, [*inputs, *others], force, store)
+        store.remember_output(output, outputs.digest(output))

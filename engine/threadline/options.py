@@ -98,7 +98,7 @@ class Options:
         if self.paths > 1 and self.method != "graph":
             raise ThreadlineError("--paths needs --method graph")
 
-        from threadline_formats import languages  # not at the top, where it would slow down --help
+        from threadline_formats.text import languages  # not at the top, where it would slow down --help
 
         for code in {*self.formality, *self.style_guides} - {EVERY_LANGUAGE}:
             languages.typed(code)

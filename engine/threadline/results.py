@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from threadline.models.chat import Usage
-from threadline_formats.segment import Content, Segment, plain
+from threadline_formats.text.segment import Content, Segment, plain
 
 BANDS = ("kept", "previous", "exact", "repeats", "95-99%", "85-94%", "75-84%", "new")
 
@@ -127,7 +127,7 @@ class Band:
 
 
 @dataclass
-class Figures:
+class Totals:
     """As spent, or as estimated in a dry run."""
 
     bands: dict[str, Band] = field(default_factory=lambda: {name: Band() for name in BANDS})
@@ -149,7 +149,7 @@ class Figures:
 @dataclass
 class JobResult:
     files: list[FileResult]
-    figures: Figures
+    figures: Totals
     destination: str
     """One sentence on where the text goes."""
     is_estimate: bool = False

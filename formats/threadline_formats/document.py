@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Segment, Translation
+from threadline_formats.text.segment import Segment, Translation
 
 NOTE_AUTHOR = "Threadline"
 FLAG_AUTHOR = "Threadline check"

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from threadline_formats.languages import Fit, fit, parse
-from threadline_formats.segment import Content
+from threadline_formats.text.languages import Fit, fit, parse
+from threadline_formats.text.segment import Content
 
 Item = TypeVar("Item")
 
@@ -30,7 +30,7 @@ class Unit(NamedTuple):
 
 
 @dataclass
-class Tally:
+class ReadCounts:
     """What a reader has met so far, besides the units that it gave."""
 
     languages: Counter[str] = field(default_factory=Counter)

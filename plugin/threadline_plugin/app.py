@@ -13,10 +13,10 @@ from fastapi.exceptions import RequestValidationError
 from threadline.options import Options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin import page
-from threadline_plugin.finding import Finder
+from threadline_plugin.cat.locator import Finder
+from threadline_plugin.errors import answer_error
 from threadline_plugin.guards import Access, Guard
 from threadline_plugin.protocols import libretranslate, native, opuscat
-from threadline_plugin.refusals import answer_error
 
 # Each request that waits for a slow model holds a thread.
 _MOST_WAITING = 256
@@ -41,7 +41,7 @@ def build_app(options: Options, access: Access, finder: Finder) -> FastAPI:
     app.add_middleware(Guard, access=access)
     for kind in (ThreadlineError, RequestValidationError):
         app.add_exception_handler(kind, answer_error)
-    app.include_router(native.router(finder.desk, finder.library.has_paths))
+    app.include_router(native.router(finder.open_documents, finder.library.has_paths))
     app.include_router(opuscat.router(finder))
     app.include_router(libretranslate.router(finder))
     app.include_router(page.router(options))

@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from threadline_formats.files import MAX_FILE_BYTES
-from threadline_plugin.refusals import OPUS_CAT_PREFIX, refusal
+from threadline_plugin.errors import OPUS_CAT_PREFIX, refusal
 
 # The routes that need the token on loopback too, and the largest body that each takes.
 PRIVATE_LIMITS = {"/api/": 32 * 2**20, "/page/api/": MAX_FILE_BYTES}

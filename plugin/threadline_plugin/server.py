@@ -16,16 +16,16 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
-from threadline.engine import Engine
+from threadline.job.engine import Engine
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin import DEFAULT_WAIT_S, credentials
 from threadline_plugin.app import build_app
-from threadline_plugin.desk import Desk
-from threadline_plugin.finding import Finder
+from threadline_plugin.cat.locator import Finder
+from threadline_plugin.cat.open_documents import OpenDocuments
+from threadline_plugin.cat.projects import options_at
+from threadline_plugin.cat.watcher import Library
 from threadline_plugin.guards import Access
-from threadline_plugin.projects import options_at
-from threadline_plugin.watching import Library
 
 # OPUS-CAT's plugins call this port.
 DEFAULT_PORT = 8500
@@ -91,12 +91,12 @@ def running(
         url = f"http://{LOOPBACK if address.is_unspecified else bound}:{port}"
         # The engine itself holds no references: each project brings its own.
         engine = stack.enter_context(Engine(replace(options, memories=(), glossaries=(), previous=None), say))
-        desk = stack.enter_context(closing(Desk(engine, settings, wait_s)))
-        library = Library(desk, paths)
+        open_documents = stack.enter_context(closing(OpenDocuments(engine, settings, wait_s)))
+        library = Library(open_documents, paths)
         stack.enter_context(library.watched())
-        app = build_app(options, Access(token, address.is_loopback), Finder(desk, library))
+        app = build_app(options, Access(token, address.is_loopback), Finder(open_documents, library))
         thread = stack.enter_context(_serving(app, listener))
-        stack.callback(desk.stopping.set)  # the server ends only when its requests have
+        stack.callback(open_documents.stopping.set)  # the server ends only when its requests have
         stack.enter_context(credentials.announced(url))
         yield Running(url, token, thread)
 

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.simulator import error, marked
 from tests.builders import SAMPLES, manual, targets, translated, xliff
 from threadline_formats.document import read_document
-from threadline_formats.segment import Status, plain
+from threadline_formats.text.segment import Status, plain
 
 
 @pytest.fixture

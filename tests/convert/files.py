@@ -5,7 +5,7 @@ import re
 import docx
 
 from threadline_formats.document import read_document
-from threadline_formats.segment import plain
+from threadline_formats.text.segment import plain
 
 V1 = '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">'
 

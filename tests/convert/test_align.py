@@ -6,7 +6,7 @@ import pytest
 from tests.convert.files import write_docx, write_srt
 from threadline.conversion import align_files
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.segment import is_legal, plain
+from threadline_formats.text.segment import is_legal, plain
 from threadline_formats.tmx.memories import read_units
 
 ENGLISH = [

@@ -7,7 +7,7 @@ from translate.storage import pypo
 from tests.convert.files import edit, fill, pairs, statuses, write_docx, write_srt, write_xliff
 from threadline.conversion import convert_file
 from threadline_formats.document import read_document
-from threadline_formats.segment import is_legal, plain
+from threadline_formats.text.segment import is_legal, plain
 from threadline_formats.tmx.memories import read_units
 
 BOLD = '<bpt id="1">&lt;b&gt;</bpt>%s<ept id="1">&lt;/b&gt;</ept>'

@@ -8,8 +8,8 @@ from lxml import etree
 
 from benchmarks.simulator import marked, unmark
 from tests.convert.files import edit, fill, pairs, paragraphs, statuses, write_docx, write_srt
-from threadline_formats.convert.mending import mend
-from threadline_formats.segment import Code, Role, content, is_legal, prose
+from threadline_formats.text.repair import mend
+from threadline_formats.text.segment import Code, Role, content, is_legal, prose
 
 GERMAN = ('Drücken Sie <g id="1">Start</g>.', "Warten Sie.", "Fertig.")
 MERGED = ["Drücken Sie *Start*. Warten Sie.", "Fertig."]

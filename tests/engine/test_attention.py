@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from threadline.context import attention
-from threadline.context.attention import NO_SENTENCE, Block, attended, sentence_scores
+from threadline.planning import attention
+from threadline.planning.attention import NO_SENTENCE, Block, attended, sentence_scores
 from threadline_formats.errors import ThreadlineError
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -66,7 +66,7 @@ def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
 
 
 def test_importing_does_not_import_torch():
-    script = "import sys, threadline.context.attention; print('torch' in sys.modules)"
+    script = "import sys, threadline.planning.attention; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
@@ -107,7 +107,7 @@ def one_layer_model(request, tmp_path):
 @pytest.mark.model
 @pytest.mark.parametrize(("pooling", "stride"), [("max", 384), ("mean", 7)])
 def test_the_real_model_agrees_with_transformers_own_attention(pooling, stride, monkeypatch):
-    monkeypatch.setattr("threadline.context.attention_model.STRIDE", stride)
+    monkeypatch.setattr("threadline.planning.attention_model.STRIDE", stride)
     expected = by_the_paper(*transformers_attention(SMALL_MODEL, STORY), pooling)
 
     found = attended(STORY, count=len(STORY), pooling=pooling, model=SMALL_MODEL)
@@ -117,7 +117,7 @@ def test_the_real_model_agrees_with_transformers_own_attention(pooling, stride, 
 
 @pytest.mark.model
 def test_a_slid_window_equals_a_text_that_starts_there(one_layer_model, monkeypatch):
-    from threadline.context import attention_model
+    from threadline.planning import attention_model
 
     tokens, _ = attention_model.load(one_layer_model, print).tokenise(STORY[3:6])
     monkeypatch.setattr(attention_model, "STRIDE", len(tokens))

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
+from threadline.checks.checks import Checker, inconsistencies
 from threadline.memory.glossary import Glossary
-from threadline.quality.checks import Checker, inconsistencies
-from threadline_formats.segment import Code, Kind, Role, Segment
 from threadline_formats.terms import Term
+from threadline_formats.text.segment import Code, Kind, Role, Segment
 
 OPEN, CLOSE = Code(1, Role.OPEN, "bold"), Code(1, Role.CLOSE, "bold")
 NAME = Code(2, kind="placeholder", text="%s")
@@ -151,7 +151,7 @@ def test_addresses_and_commands_stay_as_they_are(source, target, expected):
 
 def test_ordinary_text_does_not_import_the_toolkit():
     script = (
-        "import sys; from threadline.quality.checks import Checker, Segment;"
+        "import sys; from threadline.checks.checks import Checker, Segment;"
         "Checker('en', 'de').check(Segment(('Hello',)), ('Hallo',));"
         "assert 'translate.filters.checks' not in sys.modules"
     )

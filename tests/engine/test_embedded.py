@@ -12,10 +12,10 @@ import pytest
 
 from tests.builders import xliff
 from threadline import Outcome, Segment
-from threadline.engine import Engine
+from threadline.job.engine import Engine
+from threadline.segments.nodes import SourceDocument
 from threadline.settings import load_options
-from threadline.translation.nodes import Source
-from threadline_formats.segment import Code, Role, is_legal
+from threadline_formats.text.segment import Code, Role, is_legal
 
 
 @pytest.mark.model
@@ -25,7 +25,7 @@ def test_a_real_model_answers_through_the_embedded_server():
         Segment(("Open the ", Code(1, Role.OPEN), "door", Code(1, Role.CLOSE), ".")),
     ]
     with Engine(load_options(model="local:HuggingFaceTB/SmolLM2-135M-Instruct")) as engine:
-        job = engine.job([Source(segments)], "en", "fr")
+        job = engine.job([SourceDocument(segments)], "en", "fr")
         job.run()
         address = engine.model.connect().address
         assert address.is_loopback

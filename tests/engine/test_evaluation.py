@@ -6,7 +6,7 @@ from benchmarks.simulator import error, marked
 from threadline.evaluation.testset import read_corpus
 from threadline.evaluation.variants import with_variant
 from threadline.options import Options
-from threadline_formats.segment import Code, Role, plain
+from threadline_formats.text.segment import Code, Role, plain
 
 BEES = ["Open the hive at noon.", "Lift the frames out of the hive.", "Close the hive before the rain."]
 TOKENS = ("prompt_tokens", "output_tokens")

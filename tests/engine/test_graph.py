@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from threadline import translate_segments
-from threadline.context.graph import Graph, Shape
-from threadline.context.words import commonness, words
 from threadline.models.embedders import by_characters
+from threadline.planning.graph import Graph, Shape
+from threadline_formats.text.words import commonness, words
 
 WORDS = [["pump", "valve"], ["cable", "plug"], ["pump", "lid"], ["pump", "valve", "valve"]]
 # The cosines from the last segment are 0.8, 0.6 and 0.96; from the third, 0.6 and 0.8.

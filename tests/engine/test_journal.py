@@ -12,13 +12,13 @@ import pytest
 from benchmarks.simulator import error, marked
 from tests.builders import manual, targets, tmx, xliff
 from threadline import translate_file, translate_segments
-from threadline.cache import cache_folder
-from threadline.engine import Engine
+from threadline.cache.folders import cache_folder
+from threadline.cache.store import Store
+from threadline.job.engine import Engine
 from threadline.options import Options
 from threadline.results import Outcome
-from threadline.translation.journal import Journal
-from threadline.translation.nodes import Source
-from threadline_formats.segment import Segment
+from threadline.segments.nodes import SourceDocument
+from threadline_formats.text.segment import Segment
 
 GERMAN = {"source_language": "en", "to": "de"}
 
@@ -33,19 +33,19 @@ def test_the_same_job_again_is_free_and_has_the_same_notes(endpoint, model):
 def test_a_draft_that_a_correction_drops_is_not_resumed(model):
     text = [Segment((line,)) for line in ("Lock the portafilter in.", "Wait.", "Rinse the portafilter well.")]
     with Engine(Options(**model)) as engine:
-        job = engine.job([Source(text)], "en", "de", live=True)
+        job = engine.job([SourceDocument(text)], "en", "de", live=True)
         job.run()
         assert job.confirm(0, (job.result(0).text.replace(marked("portafilter"), "Siebträger"),)) == [2]
-        again = engine.job([Source(text)], "en", "de", live=True)
+        again = engine.job([SourceDocument(text)], "en", "de", live=True)
         assert [again.result(position).outcome for position in (1, 2)] == [Outcome.MACHINE, Outcome.OPEN]
 
 
 def test_entries_recorded_by_many_threads_are_all_on_disk_without_closing(tmp_path):
-    journal, keys = Journal(tmp_path), [str(number) for number in range(400)]
+    journal, keys = Store(tmp_path), [str(number) for number in range(400)]
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(lambda key: journal.record({key: [key, "\ud800é"]}, [f"file{int(key) % 3}"]), keys))
-    reader = Journal(tmp_path)
-    assert sorted(holding.entries for holding in reader.holdings()) == [133, 133, 134]
+    reader = Store(tmp_path)
+    assert sorted(concordance.entries for concordance in reader.holdings()) == [133, 133, 134]
     assert reader.recall(keys) == {key: [key, "\ud800é"] for key in keys}
     journal.close()
     reader.close()

@@ -9,11 +9,11 @@ import pytest
 from click.testing import CliRunner
 
 from tests.formats.test_tmx_units import tmx, tu
-from threadline.memory import indexing
-from threadline.memory.store import Memory
+from threadline.memory import index_cache
+from threadline.memory.memory import Memory
 from threadline_cli.commands.memory import command
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.segment import plain
+from threadline_formats.text.segment import plain
 from threadline_formats.units import Unit
 
 LID = tu(en="Open the lid.", de="Deckel öffnen.")
@@ -175,7 +175,7 @@ def test_an_interrupted_run_leaves_no_index(saved, opened, indexes, monkeypatch)
         if "2 units" in message:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(indexing, "_PROGRESS_EVERY", 1)
+    monkeypatch.setattr(index_cache, "_PROGRESS_EVERY", 1)
     path = saved(LID, LID, LID)
     with pytest.raises(KeyboardInterrupt):
         opened(path, on_progress=interrupt)

@@ -6,8 +6,8 @@ import pytest
 
 from tests.formats.contract import shuffled
 from threadline.memory.matching import as_match
-from threadline_formats.placeholders import protect, protect_like
-from threadline_formats.segment import Code, Role, codes, content, is_legal
+from threadline_formats.text.placeholders import protect, protect_like
+from threadline_formats.text.segment import Code, Role, codes, content, is_legal
 from threadline_formats.units import Unit
 
 

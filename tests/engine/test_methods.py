@@ -9,7 +9,7 @@ from benchmarks.simulator import RENDERED, Simulator, marked
 from tests.builders import manual, tmx, translated, xliff
 from threadline import Outcome, Segment, Status, ThreadlineError, translate_file, translate_segments
 from threadline.results import Reason
-from threadline_formats.segment import Kind
+from threadline_formats.text.segment import Kind
 
 GERMAN = {"source_language": "en", "to": "de"}
 

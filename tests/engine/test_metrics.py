@@ -3,9 +3,9 @@ import math
 import pytest
 import sacrebleu
 
+from threadline.evaluation import metrics
 from threadline.evaluation.bootstrap import Bootstrap
-from threadline.quality import metrics
-from threadline.quality.metrics import ZeroPronoun
+from threadline.evaluation.metrics import ZeroPronoun
 from threadline_formats.errors import ThreadlineError
 
 REFERENCES = [

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from threadline.context.passages import LONGEST_SENTENCE_CUES, lanes
 from threadline.models.providers import Profile
-from threadline.translation.nodes import Node
-from threadline_formats.segment import Segment
+from threadline.planning.passages import LONGEST_SENTENCE_CUES, lanes
+from threadline.segments.nodes import Node
+from threadline_formats.text.segment import Segment
 
 
 @pytest.mark.parametrize("seed", range(60))

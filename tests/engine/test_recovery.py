@@ -12,9 +12,9 @@ from benchmarks.simulator import Response, completion, error, marked, unmark
 from tests.builders import manual
 from tests.formats.contract import shuffled
 from threadline import Outcome, Segment, ThreadlineError, translate_segments
-from threadline.translation import wire
-from threadline.translation.placement import place_codes
-from threadline_formats.segment import Code, Role, codes, content, is_legal, plain
+from threadline.execution.placement import place_codes
+from threadline.segments import wire
+from threadline_formats.text.segment import Code, Role, codes, content, is_legal, plain
 
 GERMAN = {"source_language": "en", "to": "de"}
 BOLD, UNBOLD, ICON = Code(7, Role.OPEN, "bold"), Code(7, Role.CLOSE, "bold"), Code(9)

@@ -6,7 +6,7 @@ import pytest
 
 from threadline_formats.document import ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Role, Status, Translation, codes, content, is_legal, plain, prose
+from threadline_formats.text.segment import Role, Status, Translation, codes, content, is_legal, plain, prose
 
 OPTIONS = ReadOptions("en", "fr")
 AWKWARD = 'a < b & "c" --> ]]> </source> <i>d</i> &amp; é中😀'

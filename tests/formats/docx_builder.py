@@ -7,7 +7,7 @@ from lxml import etree
 
 from tests.formats.contract import shouted
 from threadline_formats.document import ReadOptions, read_document
-from threadline_formats.segment import Role, Translation, is_legal
+from threadline_formats.text.segment import Role, Translation, is_legal
 
 BASE = "http://schemas.openxmlformats.org"
 NAMESPACES = {

@@ -1,7 +1,7 @@
 """Small subtitle files for tests, and a way to translate them."""
 
 from threadline_formats.document import ReadOptions, read_document
-from threadline_formats.segment import Role, Translation
+from threadline_formats.text.segment import Role, Translation
 
 SRT = """1
 00:00:01,000 --> 00:00:03,500  X1:10 X2:700 Y1:400 Y2:460

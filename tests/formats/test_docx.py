@@ -31,7 +31,7 @@ from tests.formats.docx_builder import (
 )
 from threadline_formats.document import read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Kind, Translation, plain
+from threadline_formats.text.segment import Kind, Translation, plain
 
 
 class TestContract(AdapterContract):

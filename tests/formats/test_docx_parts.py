@@ -24,7 +24,7 @@ from tests.formats.docx_builder import (
     write_docx,
 )
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, read_document
-from threadline_formats.segment import Translation
+from threadline_formats.text.segment import Translation
 
 
 def a(text):

@@ -19,7 +19,7 @@ from tests.formats.subtitle_files import (
 )
 from threadline_formats.document import read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Kind, Translation, plain
+from threadline_formats.text.segment import Kind, Translation, plain
 
 
 class SubtitleContract(AdapterContract):

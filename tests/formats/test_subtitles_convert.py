@@ -3,8 +3,8 @@ import pytest
 from tests.formats.subtitle_files import ASS, SAMPLES, SRT, TIMES, VTT, ass, saved, srt, ttml
 from threadline_formats.document import ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import plain
 from threadline_formats.subtitles.convert import convert_subtitles
+from threadline_formats.text.segment import plain
 
 
 def converted(folder, text, source, target):

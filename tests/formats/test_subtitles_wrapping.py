@@ -1,8 +1,8 @@
 import pytest
 
 from tests.formats.subtitle_files import ass, srt, translated
-from threadline_formats.segment import codes
 from threadline_formats.subtitles.wrapping import LINE_WIDTH, width
+from threadline_formats.text.segment import codes
 
 
 def lines(folder, target, language="en", source="Two\nlines"):

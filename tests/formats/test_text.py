@@ -2,11 +2,11 @@
 
 import pytest
 
-from threadline_formats import languages
-from threadline_formats.languages import Fit
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Role, codes, content, is_legal, plain
-from threadline_formats.sentences import split_sentences
+from threadline_formats.text import languages
+from threadline_formats.text.languages import Fit
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Code, Role, codes, content, is_legal, plain
+from threadline_formats.text.sentences import split_sentences
 
 OPEN, CLOSE = Code(1, Role.OPEN), Code(1, Role.CLOSE)
 

@@ -7,7 +7,7 @@ import pytest
 from tests.formats.contract import OPTIONS, AdapterContract, shouted
 from threadline_formats.document import ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Origin, Status, Translation, plain
+from threadline_formats.text.segment import Origin, Status, Translation, plain
 from threadline_formats.tmx.memories import read_units
 
 FILE = """<?xml version='1.0' encoding='UTF-8'?>

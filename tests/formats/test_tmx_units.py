@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 
 from threadline_formats.errors import FormatError
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Role, codes, is_legal, plain
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Code, Role, codes, is_legal, plain
 from threadline_formats.tmx import stream
 from threadline_formats.tmx.memories import read_languages, read_units
-from threadline_formats.units import Tally
+from threadline_formats.units import ReadCounts
 
 
 def tu(attributes="", props="", **segs):
@@ -89,13 +89,13 @@ def test_broken_units_are_skipped_and_counted(read):
     broken = [tu(en=seg, de="x") for seg in ("a &#x1E; b", "a & b", "<t5:n/>", "BYTE", "<b>")]
     broken += ['<tu><tuv xml:lang="en"/><tuv xml:lang="de"/></tu>', tu(en="a", de="b").replace("</tu>", "")]
     data = tmx(tu(en="one", de="eins"), *broken, tu(en="two", de="zwei")).encode().replace(b"BYTE", b"\xff")
-    assert texts(read(data, tally=(tally := Tally()))) == [("one", "eins"), ("two", "zwei")]
+    assert texts(read(data, tally=(tally := ReadCounts()))) == [("one", "eins"), ("two", "zwei")]
     assert (tally.broken, tally.is_cut_short) == (7, False)
 
 
 def test_a_file_that_is_cut_short_gives_its_whole_units(read):
     data = tmx(tu(en="one", de="eins"), tu(en="two", de="zwei"))[:-30]
-    assert texts(read(data, tally=(tally := Tally()))) == [("one", "eins")]
+    assert texts(read(data, tally=(tally := ReadCounts()))) == [("one", "eins")]
     assert tally.is_cut_short
 
 
@@ -182,7 +182,7 @@ def test_a_trados_memory_is_read_and_left_as_it_was(tmp_path):
         database.executemany(
             "INSERT INTO translation_units VALUES (?, 1, ?, ?, '2020-01-02 03:04:05', 'x')", rows
         )
-    before, tally = path.read_bytes(), Tally()
+    before, tally = path.read_bytes(), ReadCounts()
     [unit] = read_units(path, "de", "en", tally)
     assert unit.source == (Code(1, Role.OPEN), "Deckel", Code(1, Role.CLOSE))
     assert (plain(unit.target), unit.changed, tally.broken) == ("lid", "20200102T030405Z", 1)

@@ -6,7 +6,7 @@ from lxml import etree
 from tests.formats.contract import AdapterContract, shouted
 from tests.formats.xliff_files import all_of, read, shown, translate, unit, version1, version2
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Kind, Origin, Status, Translation, codes, is_legal, plain
+from threadline_formats.text.segment import Kind, Origin, Status, Translation, codes, is_legal, plain
 
 SEGMENTED = """<trans-unit id="s"><source><g id="1">Stop. Wait.</g></source>
 <seg-source><g id="1"><mrk mtype="seg" mid="1">Stop.</mrk> <mrk mtype="seg" mid="2">Wait.</mrk></g>

@@ -4,8 +4,8 @@ import pytest
 
 from tests.formats.contract import AdapterContract
 from tests.formats.xliff_files import all_of, read, shown, translate, unit, version1, version2
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Kind, Status, Translation, codes, content, plain
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Kind, Status, Translation, codes, content, plain
 
 FILES = "{n, plural, one {# file} other {# files}}"
 PAGE = '<h2>Care</h2>\n<p class="a>b">Rinse <a href="?a&amp;b">the lid</a> &amp; dry.</p>\n\nStore&nbsp;it.'

@@ -9,7 +9,7 @@ from tests.formats.contract import AdapterContract
 from tests.formats.xliff_files import SDL, read, translate, unit, version1
 from threadline_formats.document import read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Status
+from threadline_formats.text.segment import Status
 
 BODY = unit('Fill <g id="1">the tank</g> now') + unit("Wait a while")
 

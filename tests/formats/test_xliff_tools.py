@@ -5,7 +5,7 @@ import pytest
 from tests.formats.contract import AdapterContract
 from tests.formats.xliff_files import SDL, all_of, read, shown, translate, unit, version1
 from threadline_formats.document import read_document
-from threadline_formats.segment import Kind, Origin, Status, Translation, codes, plain
+from threadline_formats.text.segment import Kind, Origin, Status, Translation, codes, plain
 
 LOCKS = "".join(
     f'<trans-unit id="lockTU_{n}" translate="no"><source>Aqua</source></trans-unit>' for n in ("a", "b")

@@ -4,7 +4,7 @@ from lxml import etree
 
 from tests.formats.contract import shouted
 from threadline_formats.document import ReadOptions, read_document
-from threadline_formats.segment import Role, Status, Translation
+from threadline_formats.text.segment import Role, Status, Translation
 
 SDL = 'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0"'
 _SHAPES = {Role.OPEN: "<{}>", Role.CLOSE: "</{}>", Role.SINGLE: "<{}/>"}

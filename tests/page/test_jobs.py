@@ -10,12 +10,13 @@ from lxml import etree
 from benchmarks.report import open_units, xliff
 from benchmarks.simulator import error, marked
 from tests.page.client import CODED, LONG, SAMPLES, hold_after, sample
-from threadline import housekeeping, translate_file
-from threadline.cache import cache_folder, data_folder
+from threadline import translate_file
+from threadline.cache import housekeeping
+from threadline.cache.folders import cache_folder, data_folder
 from threadline.options import Options
-from threadline_formats.segment import codes
+from threadline_formats.text.segment import codes
 from threadline_plugin.page.downloads import translated_file
-from threadline_plugin.page.folder import JobFolder
+from threadline_plugin.page.job_folder import JobFolder
 
 CORRECTION = "Drücken Sie <b1>Start</b1> &amp; warten Sie 30 Sekunden."
 
@@ -258,7 +259,7 @@ def test_a_result_whose_placeholders_are_now_cut_otherwise_still_downloads(tmp_p
     upload = tmp_path / "a.xlf"
     upload.write_text(xliff(["<source>Size %dx%d now.</source>"]))
     with monkeypatch.context() as earlier:
-        earlier.setattr("threadline_formats.placeholders._PLACEHOLDER", re.compile(r"%\w+%"))
+        earlier.setattr("threadline_formats.text.placeholders._PLACEHOLDER", re.compile(r"%\w+%"))
         [file] = translate_file(upload, **model).files
     assert [code.text for code in codes(file.segments[0].target)] == ["%dx%"]
     made = etree.fromstring(translated_file(upload, file, (), Options(), "flags").data)

@@ -9,9 +9,9 @@ import pytest
 
 from benchmarks.simulator import Simulator
 from tests.page.client import SMALL, Client, sample
-from threadline.cache import cache_folder, data_folder
+from threadline.cache.folders import cache_folder, data_folder
 from threadline.models.providers import PROVIDERS
-from threadline_plugin.page import shelf
+from threadline_plugin.page import job_store
 
 
 def kept_files(*names):
@@ -91,7 +91,7 @@ def test_text_goes_only_where_the_estimate_said(serve, hosted):
 
 
 def test_a_full_page_refuses_a_job_and_drops_none(client, monkeypatch):
-    monkeypatch.setattr(shelf, "MOST_JOBS", 2)
+    monkeypatch.setattr(job_store, "MOST_JOBS", 2)
     first, _ = client.add(), client.add()
     assert "Remove one" in client.upload().json()["error"]
     client.delete(first).raise_for_status()

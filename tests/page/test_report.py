@@ -5,19 +5,19 @@ from lxml import html
 
 from benchmarks.report import open_units, steps, xliff
 from tests.page.client import SAMPLES
-from threadline.quality.report import write_report
+from threadline.report import write_report
 from threadline.results import (
     Example,
-    Figures,
     FileResult,
     JobResult,
     Link,
     Outcome,
     Reason,
     SegmentResult,
+    Totals,
     Trace,
 )
-from threadline_formats.segment import Segment
+from threadline_formats.text.segment import Segment
 
 MARKUP = '</script><img src="x" onerror="document.title=1"><!--'
 SELECTED = "[aria-selected=true]"
@@ -39,7 +39,7 @@ def show(tab, tmp_path):
 
     def opened(*files, languages=("en", "de")):
         results = [FileResult(tmp_path / f"{n}.xlf", None, *languages, each) for n, each in enumerate(files)]
-        write_report(JobResult(results, Figures(), "Text stays here."), tmp_path / "report.html")
+        write_report(JobResult(results, Totals(), "Text stays here."), tmp_path / "report.html")
         tab.goto((tmp_path / "report.html").as_uri())
         return tab
 

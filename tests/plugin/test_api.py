@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.simulator import error, marked
 from tests.plugin.serving import MANUAL, eventually, numbered, prompts_for, write_memory, write_xliff
-from threadline_plugin import desk
-from threadline_plugin.live import AHEAD
+from threadline_plugin.cat import open_documents
+from threadline_plugin.cat.prefetch import AHEAD
 from threadline_plugin.server import running
 
 CORRECTED = marked(MANUAL[0]).replace(marked("portafilter"), "porte-filtre")
@@ -138,7 +138,7 @@ def test_an_empty_glossary_folder_is_passed_over_and_a_new_term_is_taken_up(serv
 
 
 def test_a_document_that_made_room_is_reopened_at_no_cost(serve, endpoint, monkeypatch):
-    monkeypatch.setattr(desk, "MOST_DOCUMENTS", 2)
+    monkeypatch.setattr(open_documents, "MOST_DOCUMENTS", 2)
     tool = serve()
     first = tool.open(MANUAL[:1])
     tool.suggest(first, 0)

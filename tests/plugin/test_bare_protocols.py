@@ -6,14 +6,14 @@ import pytest
 from benchmarks.simulator import marked, unmark
 from tests.plugin.serving import MANUAL, eventually, numbered, prompts_for, write_xliff
 from threadline_formats.errors import ThreadlineError
-from threadline_plugin import watching
+from threadline_plugin.cat import watcher
 
 TAGGED = 'Press <g id="1">Start</g> and wait<x id="2"/> for the light.'
 
 
 @pytest.fixture(autouse=True)
 def quick_watch(monkeypatch):
-    monkeypatch.setattr(watching, "POLL_S", 0.02)
+    monkeypatch.setattr(watcher, "POLL_S", 0.02)
 
 
 def lacked_context(tool):

@@ -24,9 +24,9 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @shared("Languages", "Reading")
 def command(files: tuple[Path, ...], original: Path | None, as_json: bool, **given: Any) -> None:
     """Check translated files. Exits with 1 if anything is found."""
-    from threadline.quality.review import check_file
+    from threadline.files.check import check_file
     from threadline.settings import load_options
-    from threadline_formats.segment import plain
+    from threadline_formats.text.segment import plain
 
     options = load_options(files, **given)
     reviewed = [(file, each) for file in files for each in check_file(file, options, original)]

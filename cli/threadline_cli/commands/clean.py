@@ -18,7 +18,7 @@ from threadline_cli.options import PATH
 @click.option("--encoding", metavar="NAME", help="Of a subtitle file, if detection is wrong.")
 def command(file: Path, output: Path | None, in_place: bool, **given: Any) -> None:
     """Write FILE again without Threadline's notes and flags."""
-    from threadline.quality.review import clean_file
+    from threadline.files.check import clean_file
     from threadline.settings import load_options
 
     written, removed = clean_file(file, output, load_options([file], **given), in_place)

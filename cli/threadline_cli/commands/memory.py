@@ -49,12 +49,12 @@ def search(
     as_json: bool,
 ) -> None:
     """Show the matches for TEXT, best first; if there are none, the units that contain it."""
-    from threadline.cache import cache_folder
-    from threadline.memory.store import Memory
-    from threadline.memory.summary import implied_pair
-    from threadline_formats.languages import typed
-    from threadline_formats.placeholders import protect
-    from threadline_formats.segment import content, plain
+    from threadline.cache.folders import cache_folder
+    from threadline.memory.info import implied_pair
+    from threadline.memory.memory import Memory
+    from threadline_formats.text.languages import typed
+    from threadline_formats.text.placeholders import protect
+    from threadline_formats.text.segment import content, plain
 
     pair = implied_pair(paths[0], source and typed(source), target and typed(target))
     memory = Memory.open(paths, *pair, cache_folder(), say)
@@ -72,7 +72,7 @@ def search(
             printable(f"{match.percent:3}%  {plain(match.source)}{remark}\n      {plain(match.target)}")
         )
     if not matches:
-        units = memory.holding(text, limit)
+        units = memory.concordance(text, limit)
         say(f"No match of {minimum}% or more in {len(memory):,} units.{' These contain it:' * bool(units)}")
         for unit in units:
             click.echo(printable(f"   -  {plain(unit.source)}\n      {plain(unit.target)}"))
@@ -85,8 +85,8 @@ def search(
 @_json
 def info(paths: tuple[Path, ...], source: str | None, target: str | None, as_json: bool) -> None:
     """Show the languages of each memory, and how many units it has."""
-    from threadline.memory.summary import summarise
-    from threadline_formats.languages import typed
+    from threadline.memory.info import summarise
+    from threadline_formats.text.languages import typed
 
     summaries = summarise(paths, source and typed(source), target and typed(target))
     if as_json:

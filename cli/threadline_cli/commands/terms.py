@@ -21,9 +21,9 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @shared("Languages", "References", "Model", "Reading")
 def command(inputs: tuple[Path, ...], output: Path | None, untranslated: bool, **given: Any) -> None:
     """Write the names and terms that recur in the inputs, each with a proposed translation."""
-    from threadline.engine import Engine
+    from threadline.files.terms import export_terms
+    from threadline.job.engine import Engine
     from threadline.settings import load_options
-    from threadline.terminology import export_terms
 
     with Engine(load_options(inputs, **given), display.say) as engine:
         written, terms = export_terms(engine, inputs, output, translate=not untranslated)

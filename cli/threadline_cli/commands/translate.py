@@ -39,8 +39,8 @@ def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **give
 
     Exits with 0 if every open segment was translated, 1 if some were not, and 2 for bad input.
     """
-    from threadline.batch import translate_files
-    from threadline.engine import Engine
+    from threadline.files.translate import translate_files
+    from threadline.job.engine import Engine
     from threadline.settings import load_options
     from threadline_cli import summary
 

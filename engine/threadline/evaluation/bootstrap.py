@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from threadline.quality.metrics import Counts, Tally
+from threadline.evaluation.metrics import Counts, Statistics
 
 RESAMPLES = 1000
 ENOUGH_DOCUMENTS = 20
@@ -57,7 +57,7 @@ class Bootstrap:
         starts = [at for n, edge in enumerate(edges[:-1]) for at in range(edge, edges[n + 1], run)]
         return cls(tuple(starts), f"runs of up to {run} segments", seed)
 
-    def scores(self, tally: Tally) -> Scores:
+    def scores(self, tally: Statistics) -> Scores:
         units = np.add.reduceat(tally.counts, self.starts)
         # A unit with nothing to judge, such as one without a glossary term, says nothing about the spread.
         if units.any(axis=1).sum() < ENOUGH_UNITS:

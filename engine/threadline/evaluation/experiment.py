@@ -12,26 +12,26 @@ from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
-from threadline.context.attention import require_cap_extra
-from threadline.context.plan import Step
-from threadline.engine import Engine
+from threadline.cache.store import Store, key_of
+from threadline.evaluation.metrics import require_sacrebleu
 from threadline.evaluation.references import references_for
 from threadline.evaluation.replay import ReplayedModel
 from threadline.evaluation.runs import Cost, Run, load_run, require_folder, save_run
 from threadline.evaluation.scoring import Comparison, compare
 from threadline.evaluation.testset import JSONL, Corpus, read_corpus
 from threadline.evaluation.variants import with_variant
-from threadline.job import Job, References
-from threadline.models.failures import CancelledError
+from threadline.execution import scheduler
+from threadline.job.engine import Engine
+from threadline.job.job import Job, References
+from threadline.models.errors import CancelledError
 from threadline.options import Options
-from threadline.quality.metrics import require_sacrebleu
+from threadline.planning.attention import require_cap_extra
+from threadline.planning.plan import Step
 from threadline.results import Outcome
-from threadline.translation import scheduler
-from threadline.translation.journal import Journal, key_of
-from threadline.translation.nodes import Source
+from threadline.segments.nodes import SourceDocument
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import read_bytes
-from threadline_formats.segment import plain
+from threadline_formats.text.segment import plain
 
 # A saved run stays valid when these change; of the files among them, the contents count.
 _INCIDENTAL = {"api_key", "price", "timeout", "local_only", "memories", "glossaries", "style_guides"}
@@ -39,7 +39,7 @@ _INCIDENTAL |= {"source_language", "target_languages"}
 
 
 @dataclass(frozen=True)
-class _Document(Step):
+class _TestDocument(Step):
     number: int
 
 
@@ -79,7 +79,7 @@ def evaluate(
             run = _run(
                 name,
                 variant,
-                ReplayedModel(variant, say, engine.journal, model, names),
+                ReplayedModel(variant, say, engine.store, model, names),
                 corpus,
                 references,
                 say,
@@ -142,19 +142,19 @@ def _run(
         on_progress(sum(done))
 
     def translate(step: Step, _: object) -> None:
-        assert isinstance(step, _Document)
+        assert isinstance(step, _TestDocument)
         number = step.number
-        source = Source([pair.segment for pair in corpus.samples[number].pairs])
+        source = SourceDocument([pair.segment for pair in corpus.samples[number].pairs])
         languages = corpus.source_language, corpus.target_language
         jobs[number] = job = engine.job([source], *languages, references[number], scope=str(number))
         with suppress(CancelledError):  # the document that caused it has the error worth showing
             job.run(stop=stop, on_progress=partial(report, number))
 
-    with Engine(options, say, Journal(None), model) as engine:
+    with Engine(options, say, Store(None), model) as engine:
         engine.model.connect()
         started, numbers = time.perf_counter(), range(len(corpus.samples))
         scheduler.run(
-            [_Document((), number) for number in numbers], translate, engine.model.profile.slots, stop
+            [_TestDocument((), number) for number in numbers], translate, engine.model.profile.slots, stop
         )
         seconds = time.perf_counter() - started + model.replayed_seconds
         results = [jobs[number].results() for number in numbers]

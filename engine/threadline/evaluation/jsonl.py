@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import unescape
 
-from threadline.evaluation.sample import Pair, Sample
-from threadline.quality.metrics import ZeroPronoun
-from threadline_formats import languages
+from threadline.evaluation.metrics import ZeroPronoun
+from threadline.evaluation.sample import Sample, TestSegment
 from threadline_formats.errors import FormatError
 from threadline_formats.files import read_bytes
-from threadline_formats.segment import Role, Segment
 from threadline_formats.terms import Term
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Role, Segment
 from threadline_formats.tmx.tags import Tag, text_tags, to_codes
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]*)(?:\s[^<>]*?)?(/?)>")
@@ -54,7 +54,7 @@ def _sample(record: Any, number: int) -> Sample:
         source, reference, _ = to_codes(*(list(_parts(text)) for text in texts))
         labels = (label for label in record.get("zero_pronouns", ()) if label["sentence"] == position)
         dropped = tuple(ZeroPronoun(label["pronoun"], label["form"]) for label in labels)
-        pairs.append(Pair(Segment(source, label=str(position + 1)), reference, dropped))
+        pairs.append(TestSegment(Segment(source, label=str(position + 1)), reference, dropped))
     terms = tuple(
         Term(source, (targets,) if isinstance(targets, str) else tuple(map(str, targets)))
         for source, targets in record.get("terms", {}).items()

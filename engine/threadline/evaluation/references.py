@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from threadline.engine import Engine
+from threadline.cache.store import key_of
 from threadline.evaluation.sample import Sample
 from threadline.evaluation.testset import Corpus, read_corpus
-from threadline.job import References
+from threadline.job.engine import Engine
+from threadline.job.job import References
 from threadline.memory.glossary import Glossary
-from threadline.memory.store import Memory
-from threadline.translation.journal import key_of
-from threadline_formats.segment import plain
-from threadline_formats.sentences import split_sentences
+from threadline.memory.memory import Memory
+from threadline_formats.text.segment import plain
+from threadline_formats.text.sentences import split_sentences
 from threadline_formats.units import Unit
 
 

@@ -9,10 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TypedDict
 
+from threadline.cache.store import Store, key_of
 from threadline.models.chat import Messages, Model, Usage
-from threadline.models.failures import UnusableError
+from threadline.models.errors import UnusableError
 from threadline.options import Options
-from threadline.translation.journal import Journal, key_of
 
 
 class _Reply(TypedDict):
@@ -30,12 +30,12 @@ class ReplayedModel(Model):
         self,
         options: Options,
         say: Callable[[str], None],
-        journal: Journal,
+        store: Store,
         identity: str,
         documents: Sequence[str],
     ) -> None:
         super().__init__(options, say)
-        self._journal, self._identity, self._documents = journal, identity, documents
+        self._store, self._identity, self._documents = store, identity, documents
         self._asked: Counter[str] = Counter()
         self._tally, self._under_way = threading.Lock(), 0
         self.replayed, self.replayed_seconds = 0, 0.0
@@ -48,10 +48,10 @@ class ReplayedModel(Model):
             # A request that is sent again hopes for another reply.
             self._asked[request] += 1
             key = key_of("reply", request, self._asked[request])
-        known: _Reply | None = self._journal.recall([key], self._documents).get(key)
+        known: _Reply | None = self._store.recall([key], self._documents).get(key)
         reply, problem = (known, None) if known else self._fresh(messages, expected_tokens, stop, grammar)
         if not known and not problem:
-            self._journal.record({key: reply}, self._documents)
+            self._store.record({key: reply}, self._documents)
         with self._tally:
             usage.add(Usage(**reply["usage"]))
             if known:

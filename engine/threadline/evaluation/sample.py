@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from threadline.quality.metrics import ZeroPronoun
-from threadline_formats.segment import Content, Segment
+from threadline.evaluation.metrics import ZeroPronoun
 from threadline_formats.terms import Term
+from threadline_formats.text.segment import Content, Segment
 
 
 @dataclass(frozen=True)
-class Pair:
+class TestSegment:
     segment: Segment
     """Open, and with nothing that gives the reference away."""
     reference: Content
@@ -20,14 +20,14 @@ class Pair:
 @dataclass(frozen=True)
 class Sample:
     name: str
-    pairs: tuple[Pair, ...]
+    pairs: tuple[TestSegment, ...]
     terms: tuple[Term, ...] = ()
     """Its own glossary."""
 
     def swapped(self) -> Sample:
         """For the opposite direction. Pronoun labels and length limits describe one side, so they go."""
         pairs = tuple(
-            Pair(replace(pair.segment, source=pair.reference, max_length=None), pair.segment.source)
+            TestSegment(replace(pair.segment, source=pair.reference, max_length=None), pair.segment.source)
             for pair in self.pairs
         )
         terms = tuple(Term(target, (term.source,)) for term in self.terms for target in term.targets)

@@ -7,22 +7,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from threadline.evaluation import metrics
 from threadline.evaluation.bootstrap import Bootstrap, Estimate
+from threadline.evaluation.metrics import Statistics, Texts
 from threadline.evaluation.runs import Cost, Run
 from threadline.evaluation.testset import Corpus
 from threadline.memory.glossary import Glossary
 from threadline.memory.wordforms import has_form_of
-from threadline.quality import metrics
-from threadline.quality.metrics import Tally, Texts
-from threadline_formats import languages
-from threadline_formats.segment import plain, prose
+from threadline_formats.text import languages
+from threadline_formats.text.segment import plain, prose
 
 Glossaries = Sequence[Glossary | None]
 """One a document."""
 
 
 @dataclass(frozen=True)
-class Row:
+class MethodScores:
     method: str
     scores: dict[str, Estimate]
     differences: dict[str, Estimate]
@@ -43,7 +43,7 @@ class Comparison:
     seed: int
     reference_scores: dict[str, float]
     """What the references themselves get on the metrics that do not use them."""
-    rows: list[Row]
+    rows: list[MethodScores]
 
 
 def compare(corpus: Corpus, glossaries: Glossaries, runs: Sequence[Run], model: str, seed: int) -> Comparison:
@@ -60,7 +60,7 @@ def compare(corpus: Corpus, glossaries: Glossaries, runs: Sequence[Run], model: 
         }
         scored.append({name: bootstrap.scores(tally) for name, tally in tallies.items()})
     rows = [
-        Row(
+        MethodScores(
             run.method,
             {name: own.estimate() for name, own in scores.items()},
             {name: (own - scored[0][name]).estimate() for name, own in scores.items() if run is not runs[0]},
@@ -83,7 +83,7 @@ def compare(corpus: Corpus, glossaries: Glossaries, runs: Sequence[Run], model: 
     )
 
 
-def _reference_free(corpus: Corpus, glossaries: Glossaries, outputs: Texts) -> dict[str, Tally]:
+def _reference_free(corpus: Corpus, glossaries: Glossaries, outputs: Texts) -> dict[str, Statistics]:
     """Only the metrics for which the test set holds something to judge."""
     sources = [[prose(pair.segment.source) for pair in sample.pairs] for sample in corpus.samples]
     tallies = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from threadline.evaluation.bootstrap import RESAMPLES, Estimate
-from threadline.evaluation.scoring import Comparison, Row
+from threadline.evaluation.scoring import Comparison, MethodScores
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -38,7 +38,7 @@ def _intervals(comparison: Comparison) -> str:
     )
 
 
-def _spent(row: Row) -> list[str]:
+def _spent(row: MethodScores) -> list[str]:
     cost = row.cost
     counts = (cost.requests, cost.reused_requests, cost.prompt_tokens, cost.output_tokens)
     return [row.method, *(f"{count:,}" for count in counts), f"{cost.seconds:,.1f}", f"{row.failed:,}"]

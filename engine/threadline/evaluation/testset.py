@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from threadline.evaluation import jsonl
-from threadline.evaluation.sample import Pair, Sample
+from threadline.evaluation.sample import Sample, TestSegment
 from threadline.memory.sources import files_at
-from threadline_formats import languages
 from threadline_formats.document import ADAPTERS, ReadOptions, read_document
 from threadline_formats.errors import FormatError, ThreadlineError
-from threadline_formats.segment import Segment, Status, has_words, plain
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Segment, Status, has_words, plain
 
 JSONL = ".jsonl"
 SUFFIXES = (JSONL, *ADAPTERS["tmx"], *ADAPTERS["xliff"])
@@ -27,7 +27,7 @@ class Corpus:
     """Left out of the repr, which names a saved run: a file may move."""
 
     @property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[TestSegment]:
         return [pair for sample in self.samples for pair in sample.pairs]
 
     def first(self, segments: int) -> Corpus:
@@ -92,7 +92,7 @@ def _read(
     document = read_document(file, ReadOptions(source, target) if suffix in ADAPTERS["tmx"] else None)
     finished = (Status.TRANSLATED, Status.PROTECTED)
     pairs = tuple(
-        Pair(_hidden(segment), segment.target)
+        TestSegment(_hidden(segment), segment.target)
         for segment in document.segments
         if segment.status in finished and segment.languages is None
     )

@@ -9,8 +9,8 @@ from threadline.memory.phrases import PhraseFinder
 from threadline.memory.sources import files_at, lacks_pair, needs_source
 from threadline.memory.wordforms import has_form_of
 from threadline_formats.errors import FormatError
-from threadline_formats.languages import fit
 from threadline_formats.terms import Term
+from threadline_formats.text.languages import fit
 
 
 class Glossary:

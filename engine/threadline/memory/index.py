@@ -21,7 +21,7 @@ from typing import BinaryIO
 
 import tantivy
 
-from threadline_formats.segment import Code, Content, Role, prose
+from threadline_formats.text.segment import Code, Content, Role, prose
 from threadline_formats.units import Unit
 
 UNSPACED = "\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from threadline_formats.segment import Content
+from threadline_formats.text.segment import Content
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from threadline.memory.match import Match
-from threadline_formats.segment import Code, Content, Role, codes, content, is_legal, prose
+from threadline_formats.text.segment import Code, Content, Role, codes, content, is_legal, prose
 from threadline_formats.units import Unit, pair_off
 
 
-class _Span(NamedTuple):
+class _CodeSpan(NamedTuple):
     """A single code or a pair, placed by counting characters other than spaces."""
 
     code: Code
@@ -22,7 +22,7 @@ class _Span(NamedTuple):
     inside: str
 
 
-_CLUES: tuple[Callable[[_Span], Hashable], ...] = (
+_CLUES: tuple[Callable[[_CodeSpan], Hashable], ...] = (
     lambda span: (span.code.role, span.code.text, span.start, span.end),
     lambda span: span.code.text or None,
     lambda span: (span.code.role, span.start, span.end),
@@ -90,14 +90,14 @@ def _corresponding(offered: Content, wanted: Content) -> dict[Code, Code]:
     return mapping
 
 
-def _spans(text: Content) -> list[_Span]:
-    spans: dict[int, _Span] = {}
+def _spans(text: Content) -> list[_CodeSpan]:
+    spans: dict[int, _CodeSpan] = {}
     passed = ""
     for part in text:
         if isinstance(part, str):
             passed += "".join(part.split())
         elif part.role is not Role.CLOSE:
-            spans[part.id] = _Span(part, len(passed), len(passed), "")
+            spans[part.id] = _CodeSpan(part, len(passed), len(passed), "")
         elif span := spans.get(part.id):
             spans[part.id] = span._replace(end=len(passed), inside=passed[span.start :])
     return list(spans.values())

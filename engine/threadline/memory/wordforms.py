@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Prefix
 
-from threadline_formats.languages import parse
+from threadline_formats.text.languages import parse
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _PAUSES = ".,;:!?。、"
@@ -106,7 +106,7 @@ def has_form_of(text: str, phrase: str, language: str) -> bool:
     )
 
 
-class _Text(NamedTuple):
+class _WordForms(NamedTuple):
     words: list[str]
     stems: set[str]
     bare: list[str]
@@ -115,10 +115,10 @@ class _Text(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _read(text: str, language: str) -> _Text:
+def _read(text: str, language: str) -> _WordForms:
     words = [word for word in tokens(text) if word not in _PAUSES]
     bare = [*map(_bare, words)]
-    return _Text(words, set(map(stemmer(language), words)), bare, "".join(bare))
+    return _WordForms(words, set(map(stemmer(language), words)), bare, "".join(bare))
 
 
 def _is_form(word: str, found: str) -> bool:

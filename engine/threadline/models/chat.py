@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from threadline.models import providers, tokens
-from threadline.models.failures import PassingError, TooLongError, UnusableError
+from threadline.models.errors import TooLongError, TransientError, UnusableError
 from threadline.options import Options
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ class Model:
     def _read(self, messages: Messages, usage: Usage, reply: dict[str, Any]) -> str:
         choice = _part(reply, "choices", 0)
         if not isinstance(choice, dict):
-            raise PassingError("the reply has no choices")
+            raise TransientError("the reply has no choices")
         text, finish = _part(choice, "message", "content"), choice.get("finish_reason")
         if isinstance(text, list):
             text = "".join(str(_part(piece, "text") or "") for piece in text)
@@ -152,7 +152,7 @@ class Model:
         if finish == "content_filter" or _part(choice, "message", "refusal"):
             raise UnusableError("the service's content filter refused it")
         if str(finish or "").lower() not in _FINISHED:
-            raise PassingError(f"the reply ended with '{finish}'")
+            raise TransientError(f"the reply ended with '{finish}'")
         if read and read + cached < tokens.at_least(prompt):
             raise TooLongError("the server cut the prompt; see --context-window")
         return text

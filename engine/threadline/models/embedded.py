@@ -12,10 +12,10 @@ from functools import cached_property
 from pathlib import Path
 
 from threadline.models import hub
-from threadline.models.failures import EndpointError
+from threadline.models.errors import EndpointError
 from threadline.models.providers import Address, Profile, Provider
-from threadline_formats import languages
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.text import languages
 
 DEFAULT = hub.Weights("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf")
 FALLBACK = hub.Weights("HuggingFaceTB/SmolLM2-1.7B-Instruct")

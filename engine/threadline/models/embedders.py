@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from threadline.cache.store import Store, key_of
 from threadline.models import providers
-from threadline.models.failures import EndpointError, PassingError, UnusableError
+from threadline.models.errors import EndpointError, TransientError, UnusableError
 from threadline.options import Options
-from threadline.translation.journal import Journal, key_of
 from threadline_formats.errors import ThreadlineError
 
 Vectors = NDArray[np.float32]
@@ -72,7 +72,7 @@ def _unit(vectors: NDArray[Any]) -> Vectors:
 BY_CHARACTERS = Embedder(by_characters, threshold=0.25)
 
 
-def choose(options: Options, journal: Journal, say: Callable[[str], None]) -> Embedder:
+def choose(options: Options, store: Store, say: Callable[[str], None]) -> Embedder:
     name = options.embedder or (CAP_DEFAULT if options.method == "cap" else CHARACTERS)
     if name == CHARACTERS:
         return BY_CHARACTERS
@@ -83,20 +83,20 @@ def choose(options: Options, journal: Journal, say: Callable[[str], None]) -> Em
         compute = partial(_in_process, name)
     if options.dry_run:
         return BY_CHARACTERS
-    cached = partial(_cached, f"{name} {options.embedder_url}", compute, journal, threading.Lock())
+    cached = partial(_cached, f"{name} {options.embedder_url}", compute, store, threading.Lock())
     return Embedder(cached, threshold=0.6)
 
 
 def _cached(
     name: str,
     compute: Callable[[list[str]], NDArray[Any]],
-    journal: Journal,
+    store: Store,
     lock: threading.Lock,
     texts: Sequence[str],
 ) -> Vectors:
     keys = {text: key_of("vector", name, text) for text in texts}
     with lock:
-        known = journal.recall(keys.values())
+        known = store.recall(keys.values())
         missing = [text for text, key in keys.items() if key not in known]
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
@@ -104,7 +104,7 @@ def _cached(
             fresh = {
                 keys[t]: base64.b64encode(v.tobytes()).decode() for t, v in zip(batch, vectors, strict=True)
             }
-            journal.record(fresh)
+            store.record(fresh)
             known |= fresh
     return np.array([np.frombuffer(base64.b64decode(known[keys[text]]), np.float32) for text in texts])
 
@@ -137,9 +137,9 @@ def _read_vectors(count: int, reply: dict[str, Any]) -> NDArray[Any]:
         items = sorted(reply["data"], key=lambda item: item.get("index", 0))
         vectors = np.array([item["embedding"] for item in items], np.float32)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise PassingError("the reply holds no vectors") from error
+        raise TransientError("the reply holds no vectors") from error
     if vectors.ndim != 2 or len(vectors) != count:
-        raise PassingError("the reply holds the wrong number of vectors")
+        raise TransientError("the reply holds the wrong number of vectors")
     return vectors
 
 

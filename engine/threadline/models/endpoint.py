@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 import httpx2
 import openai
 
-from threadline.models.failures import (
+from threadline.models.errors import (
     CancelledError,
     EndpointError,
-    PassingError,
     RefusedFieldError,
+    TransientError,
     UnreachableError,
     refusal,
 )
@@ -139,7 +139,7 @@ class Endpoint:
                     reply = read(self._send(path, body, self._accepted(optional)))
             except RefusedFieldError as refused:
                 self._refused.add(refused.name)
-            except PassingError as error:
+            except TransientError as error:
                 backoff = min(30 if error.is_rate_limit else 8, 0.25 * 2 ** min(failures + limits, 8))
                 wait_s = backoff * random.uniform(0.75, 1.25) if error.wait_s is None else error.wait_s
                 if time.monotonic() + wait_s > patience and error.wait_s != 0:
@@ -156,7 +156,7 @@ class Endpoint:
                 self._throttle.succeeded()
                 return reply
 
-    def _give_up_if_hopeless(self, error: PassingError, failures: int, attempts: int) -> None:
+    def _give_up_if_hopeless(self, error: TransientError, failures: int, attempts: int) -> None:
         if isinstance(error, UnreachableError) and not self._has_answered and failures >= 2:
             raise EndpointError(
                 f"Cannot reach {self.address.host} ({error}). Check the address, and that the server runs"
@@ -180,12 +180,12 @@ class Endpoint:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
                 raise UnreachableError(str(error.__cause__) or "no connection") from error
             if isinstance(error, openai.APITimeoutError):
-                raise PassingError(f"no reply in {self._timeout_s:g} s; see --timeout", wait_s=0) from error
-            raise PassingError("the connection broke") from error
+                raise TransientError(f"no reply in {self._timeout_s:g} s; see --timeout", wait_s=0) from error
+            raise TransientError("the connection broke") from error
         try:
             reply = json.loads(response.content)
         except (ValueError, RecursionError) as error:
-            raise PassingError("the reply is not JSON; check --base-url") from error
+            raise TransientError("the reply is not JSON; check --base-url") from error
         if not isinstance(reply, dict) or reply.get("error"):
             raise refusal(200, reply, response.headers, list(optional), self.address)
         return reply

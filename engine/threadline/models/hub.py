@@ -11,7 +11,7 @@ import huggingface_hub as hub
 from filelock import FileLock
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
-from threadline.cache import cache_folder
+from threadline.cache.folders import cache_folder
 from threadline_formats.errors import ThreadlineError
 
 HOW_TO_NAME = "Name a model with --model: local:FILE.gguf, ollama:NAME or openai:NAME, for example"
@@ -62,15 +62,15 @@ class Weights:
             raise _explained(self.repository, error) from error
 
     def _convert(self, say: Callable[[str], None]) -> Path:
-        from threadline.models import conversion
+        from threadline.models import gguf_export
 
-        folder = Path(hub.snapshot_download(self.repository, allow_patterns=conversion.FILES))
+        folder = Path(hub.snapshot_download(self.repository, allow_patterns=gguf_export.FILES))
         path = self._converted
         path.parent.mkdir(exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.is_file():
                 say("Converting it for llama.cpp.")
-                conversion.convert(folder, path.with_suffix(".part"))
+                gguf_export.convert(folder, path.with_suffix(".part"))
                 path.with_suffix(".part").replace(path)
         return path
 

@@ -10,10 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from threadline_formats.align import links
-from threadline_formats.align.evidence import Model, length_gap, scores
-from threadline_formats.align.lattice import Band, Bead, likely_beads
-from threadline_formats.align.pieces import Piece
+from threadline_formats.align import lexicon
+from threadline_formats.align.lattice import Bead, SearchBand, likely_beads
+from threadline_formats.align.scoring import AlignmentModel, length_gap, scores
+from threadline_formats.align.sentences import Sentence
 
 _ROUNDS = 2
 _FIRST_MARGIN, _LATER_MARGIN = 60, 12
@@ -28,12 +28,12 @@ _NEIGHBOURS = 10
 Point = tuple[int, int]
 
 
-def align(sources: Sequence[Piece], targets: Sequence[Piece]) -> list[Bead]:
+def align(sources: Sequence[Sentence], targets: Sequence[Sentence]) -> list[Bead]:
     if not sources or not targets:
         return []
     corner = len(sources), len(targets)
     means = [float(np.mean([piece.length for piece in side])) for side in (sources, targets)]
-    model = Model(links.alike(sources, targets), means[1] / means[0], _USUAL_SPREAD)
+    model = AlignmentModel(lexicon.alike(sources, targets), means[1] / means[0], _USUAL_SPREAD)
     # Two subtitle files may or may not be timed for the same cut, so both are tried.
     timed = [replace(model, delays=np.zeros(len(sources) + 1))] if sources[0].span and targets[0].span else []
     band = _band(_landmarks(sources, targets), corner, _FIRST_MARGIN)
@@ -49,19 +49,23 @@ def align(sources: Sequence[Piece], targets: Sequence[Piece]) -> list[Bead]:
     return beads
 
 
-def _fitted(sources: Sequence[Piece], targets: Sequence[Piece], beads: Sequence[Bead], first: Model) -> Model:
+def _fitted(
+    sources: Sequence[Sentence], targets: Sequence[Sentence], beads: Sequence[Bead], first: AlignmentModel
+) -> AlignmentModel:
     ours = np.array([sum(piece.length for piece in sources[b.source : b.source_end]) for b in beads])
     theirs = np.array([sum(piece.length for piece in targets[b.target : b.target_end]) for b in beads])
     ratio = theirs.sum() / ours.sum()
     errors = np.abs(length_gap(ours * ratio, theirs))
     spread = (1.15 * errors.sum() + _PRIOR_WEIGHT * _USUAL_SPREAD) / (len(beads) + _PRIOR_WEIGHT)
     delays = _delays(sources, targets, beads)
-    return Model(
-        links.learned(sources, targets, beads), ratio, spread, first.delays if delays is None else delays
+    return AlignmentModel(
+        lexicon.learned(sources, targets, beads), ratio, spread, first.delays if delays is None else delays
     )
 
 
-def _delays(sources: Sequence[Piece], targets: Sequence[Piece], beads: Sequence[Bead]) -> np.ndarray | None:
+def _delays(
+    sources: Sequence[Sentence], targets: Sequence[Sentence], beads: Sequence[Bead]
+) -> np.ndarray | None:
     """Another cut or frame rate makes the delay drift, so it is taken from the neighbourhood."""
     spans = [(sources[bead.source].span, targets[bead.target].span) for bead in beads]
     seen = np.array([theirs[0] - ours[0] for ours, theirs in spans if ours and theirs])
@@ -73,7 +77,7 @@ def _delays(sources: Sequence[Piece], targets: Sequence[Piece], beads: Sequence[
     return np.asarray(np.interp(range(len(sources) + 1), [bead.source for bead in beads], local))
 
 
-def _landmarks(sources: Sequence[Piece], targets: Sequence[Piece]) -> list[Point]:
+def _landmarks(sources: Sequence[Sentence], targets: Sequence[Sentence]) -> list[Point]:
     """The longest run of rare tokens that come in the same order in both documents."""
     places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, pieces in enumerate((sources, targets)):
@@ -97,7 +101,7 @@ def _landmarks(sources: Sequence[Piece], targets: Sequence[Piece]) -> list[Point
     return chain[::-1]
 
 
-def _band(points: Sequence[Point], corner: Point, margin: int) -> Band:
+def _band(points: Sequence[Point], corner: Point, margin: int) -> SearchBand:
     """Between two points it is as much wider as one side has more sentences there."""
     starts, ends = np.full(corner[0] + 1, corner[1]), np.zeros(corner[0] + 1, int)
     for (top, left), (bottom, right) in pairwise([(0, 0), *points, corner]):
@@ -111,4 +115,4 @@ def _band(points: Sequence[Point], corner: Point, margin: int) -> Band:
         ends[rows] = np.maximum(ends[rows], np.minimum(middle + slack, right) + margin + 1)
     starts[0], ends[-1] = 0, corner[1] + 1
     starts, ends = np.clip(starts, 0, corner[1]), np.clip(ends, 1, corner[1] + 1)
-    return Band(starts.tolist(), np.maximum(ends, starts + 1).tolist())
+    return SearchBand(starts.tolist(), np.maximum(ends, starts + 1).tolist())

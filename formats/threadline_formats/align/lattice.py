@@ -31,14 +31,14 @@ class Bead(NamedTuple):
     confidence: float
 
 
-class Band(NamedTuple):
+class SearchBand(NamedTuple):
     """For each place between source sentences, the places in the target that are considered."""
 
     starts: Sequence[int]
     ends: Sequence[int]
 
 
-def likely_beads(band: Band, scores: Sequence[np.ndarray]) -> list[Bead]:
+def likely_beads(band: SearchBand, scores: Sequence[np.ndarray]) -> list[Bead]:
     """Those more likely than not, which cannot contradict each other.
 
     `scores[i][shape, k]` is the log evidence for a bead that begins at `i` and `band.starts[i] + k`.
@@ -60,7 +60,7 @@ def likely_beads(band: Band, scores: Sequence[np.ndarray]) -> list[Bead]:
     return beads
 
 
-def _forward(band: Band, scores: Sequence[np.ndarray]) -> list[np.ndarray]:
+def _forward(band: SearchBand, scores: Sequence[np.ndarray]) -> list[np.ndarray]:
     rows: list[np.ndarray] = []
     stretch = np.empty(0)
     for row, (start, end) in enumerate(zip(band.starts, band.ends, strict=True)):
@@ -79,7 +79,7 @@ def _forward(band: Band, scores: Sequence[np.ndarray]) -> list[np.ndarray]:
     return rows
 
 
-def _backward(band: Band, scores: Sequence[np.ndarray]) -> list[np.ndarray]:
+def _backward(band: SearchBand, scores: Sequence[np.ndarray]) -> list[np.ndarray]:
     count = len(band.starts) - 1
     rows = [np.empty(0)] * (count + 1)
     stretch = np.empty(0)

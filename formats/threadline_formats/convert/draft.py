@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from threadline_formats.convert.bitext import Bitext, squeezed
+from threadline_formats.bitext import Bitext, squeezed
 from threadline_formats.convert.extraction import as_segments, extract
 from threadline_formats.convert.kinds import PLAIN_XLIFF, kind_of
-from threadline_formats.convert.tmx_writing import Entry, write_tmx
-from threadline_formats.convert.xliff_writing import xliff_bytes
 from threadline_formats.document import Document, ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Code, Segment, Translation, codes
+from threadline_formats.text.segment import Code, Segment, Translation, codes
+from threadline_formats.tmx.export import NewUnit, write_tmx
 from threadline_formats.xliff.document import XliffDocument
+from threadline_formats.xliff.export import xliff_bytes
 
 
 def as_bilingual(
@@ -45,19 +45,21 @@ def as_bilingual(
         carrier = XliffDocument(
             xliff_bytes(output_path.name, [bitext], xliff_version), output_path.name, options
         )
-    return _Draft(carrier, as_segments(sentences, document.segments), [*document.warnings, *warnings])
+    return _BilingualDraft(
+        carrier, as_segments(sentences, document.segments), [*document.warnings, *warnings]
+    )
 
 
 def _empty_tmx(bitext: Bitext, name: str, target_language: str) -> Document:
     entries = (
-        Entry(row.parts[0].source, id=row.id, notes=[r.text for r in row.remarks]) for row in bitext.rows
+        NewUnit(row.parts[0].source, id=row.id, notes=[r.text for r in row.remarks]) for row in bitext.rows
     )
     with tempfile.TemporaryDirectory() as folder:
         write_tmx(Path(folder, name), entries, bitext.source_language, target_language)
         return read_document(Path(folder, name), ReadOptions(bitext.source_language, target_language))
 
 
-class _Draft:
+class _BilingualDraft:
     """The carrier, an untranslated XLIFF or TMX, does the writing.
 
     Its own segments know less than the document's (a cue's time, which codes are fixed), so the model

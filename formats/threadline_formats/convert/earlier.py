@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Sequence
 
-from threadline_formats.convert.bitext import Native, Part, Row, squeezed
+from threadline_formats.bitext import Native, Part, Row, squeezed
 from threadline_formats.convert.extraction import Sentence, sentences_of
-from threadline_formats.placeholders import placeholders_in, protect, spelled_out
-from threadline_formats.segment import Content, Segment, codes, content
+from threadline_formats.text.placeholders import placeholders_in, protect, spelled_out
+from threadline_formats.text.segment import Content, Segment, codes, content
 
 _LAST_NUMBER = re.compile(r"#?(?<!\d)(\d+)[.):。]?\s*$")
 

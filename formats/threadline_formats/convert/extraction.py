@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from threadline_formats import languages
-from threadline_formats.convert.bitext import Bitext, Group, Part, Remark, Row
+from threadline_formats.bitext import Bitext, Group, Part, Remark, Row
 from threadline_formats.convert.original import record
-from threadline_formats.convert.request import Report, Request, counted, language_of
-from threadline_formats.convert.xliff_writing import write_xliff
+from threadline_formats.convert.request import Conversion, Report, counted, language_of
 from threadline_formats.document import Document, ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Code, Content, Kind, Role, Segment, content, plain
-from threadline_formats.sentences import split_sentences
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Code, Content, Kind, Role, Segment, content, plain
+from threadline_formats.text.sentences import split_sentences
+from threadline_formats.xliff.export import write_xliff
 
 
 class Sentence(NamedTuple):
@@ -115,7 +115,7 @@ def extract(document: Document, path: Path, options: ReadOptions) -> Extraction:
     return Extraction(sentences, bitext, warnings)
 
 
-def to_xliff(request: Request) -> Report:
+def to_xliff(request: Conversion) -> Report:
     request.claim_output()
     document = read_document(request.source, request.options)
     _, bitext, warnings = extract(document, request.source, request.options)

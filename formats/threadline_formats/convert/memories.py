@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import chain, repeat
 
-from threadline_formats import languages
-from threadline_formats.convert.bitext import (
+from threadline_formats.bitext import (
     NO_NATIVES,
     Bitext,
     Native,
@@ -16,25 +15,26 @@ from threadline_formats.convert.bitext import (
     Row,
     squeezed,
 )
-from threadline_formats.convert.request import Report, Request, counted
-from threadline_formats.convert.tmx_writing import Entry, write_tmx
-from threadline_formats.convert.xliff_views import XliffSegments
-from threadline_formats.convert.xliff_writing import write_xliff
+from threadline_formats.convert.request import Conversion, Report, counted
 from threadline_formats.document import SUFFIXES, Document, ReadOptions, read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Code, Content, Status, content, has_words, plain
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Code, Content, Status, content, has_words, plain
 from threadline_formats.tmx.editing import segment_of
+from threadline_formats.tmx.export import NewUnit, write_tmx
 from threadline_formats.tmx.inline import read_segs
-from threadline_formats.tmx.marks import MACHINE_AUTHOR, read_marks
 from threadline_formats.tmx.memories import read_languages, read_units
+from threadline_formats.tmx.provenance import MACHINE_AUTHOR, read_marks
 from threadline_formats.tmx.stream import TmxStream
 from threadline_formats.tmx.variants import choose, language_of, seg_of
-from threadline_formats.units import Tally, implied_source, listed
+from threadline_formats.units import ReadCounts, implied_source, listed
+from threadline_formats.xliff.export import write_xliff
 from threadline_formats.xliff.units import Stage
+from threadline_formats.xliff.views import XliffSegments
 from threadline_formats.xmlfile import Element
 
 
-def xliff_to_tmx(request: Request) -> Report:
+def xliff_to_tmx(request: Conversion) -> Report:
     request.claim_output()
     name = request.source.name
     natives: Iterator[Natives] = repeat(NO_NATIVES)
@@ -65,7 +65,7 @@ def xliff_to_tmx(request: Request) -> Report:
                 for key, text in (("x-context-pre", texts[number]), ("x-context-post", texts[number + 2]))
                 if text
             }
-            entry = Entry(segment.source, segment.target, MACHINE_AUTHOR * is_draft, properties=around)
+            entry = NewUnit(segment.source, segment.target, MACHINE_AUTHOR * is_draft, properties=around)
             entries.append(entry._replace(natives=native, languages=segment.languages))
     if not entries:
         advice = f"only {counted(drafts, 'unconfirmed draft')}. Confirm them, or add --drafts"
@@ -78,15 +78,15 @@ def xliff_to_tmx(request: Request) -> Report:
     return Report(request.output, count, f"{counted(count, 'unit')}, {source} to {target}", warnings)
 
 
-def sdltm_to_tmx(request: Request) -> Report:
+def sdltm_to_tmx(request: Conversion) -> Report:
     request.claim_output()
     source, target = _language_pair(request)
-    tally = Tally()
+    tally = ReadCounts()
     units = read_units(request.source, source, target or "", tally)
     if not (first := next(units, None)):
         raise FormatError(f"{request.source.name}: has no units from {source} into {target}")
     entries = (
-        Entry(unit.source, unit.target, MACHINE_AUTHOR * (not unit.is_reviewed), changed=unit.changed)
+        NewUnit(unit.source, unit.target, MACHINE_AUTHOR * (not unit.is_reviewed), changed=unit.changed)
         for unit in chain([first], units)
     )
     count = write_tmx(request.output, entries, source, target or "")
@@ -94,7 +94,7 @@ def sdltm_to_tmx(request: Request) -> Report:
     return Report(request.output, count, f"{counted(count, 'unit')}, {source} to {target}", (), problems)
 
 
-def _language_pair(request: Request) -> tuple[str, str | None]:
+def _language_pair(request: Conversion) -> tuple[str, str | None]:
     name, target = request.source.name, request.options.target_language
     declared, present = read_languages(request.source)
     source = request.options.source_language or implied_source(declared, present, target)
@@ -110,7 +110,7 @@ def _language_pair(request: Request) -> tuple[str, str | None]:
     return source, target or next(iter(others.values()), None)
 
 
-def tmx_to_xliff(request: Request) -> Report:
+def tmx_to_xliff(request: Conversion) -> Report:
     request.claim_output()
     source, target = _language_pair(request)
     # Read as a document first, which refuses a broken file and names its line.
@@ -124,7 +124,7 @@ def tmx_to_xliff(request: Request) -> Report:
     return Report(request.output, len(rows), f"{counted(len(rows), 'segment')}, XLIFF {version}", warnings)
 
 
-def _rows(request: Request, source: str, target: str | None) -> Iterator[Row]:
+def _rows(request: Conversion, source: str, target: str | None) -> Iterator[Row]:
     with request.source.open("rb") as file:
         stream = TmxStream(file, request.source.name)
         units = (unit for run in stream.runs() for unit in stream.parse(run).iter("{*}tu"))

@@ -7,18 +7,16 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from threadline_formats import languages
-from threadline_formats.convert.bitext import Bitext, Part, Row, squeezed
+from threadline_formats.bitext import Bitext, Part, Row, squeezed
 from threadline_formats.convert.earlier import sentences_like, with_todays_cues, with_todays_placeholders
 from threadline_formats.convert.extraction import Sentence, place_of, rejoined
-from threadline_formats.convert.mending import mend
 from threadline_formats.convert.original import Original, find_original
-from threadline_formats.convert.request import Report, Request, counted, named
-from threadline_formats.convert.xliff_reading import read_bitexts
-from threadline_formats.convert.xliff_views import XliffTree
+from threadline_formats.convert.request import Conversion, Report, counted, named
 from threadline_formats.document import read_document
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import (
+from threadline_formats.text import languages
+from threadline_formats.text.repair import mend
+from threadline_formats.text.segment import (
     Code,
     Content,
     Origin,
@@ -30,7 +28,9 @@ from threadline_formats.segment import (
     plain,
 )
 from threadline_formats.units import pair_off
+from threadline_formats.xliff.rows import read_bitexts
 from threadline_formats.xliff.units import Stage
+from threadline_formats.xliff.views import XliffTree
 from threadline_formats.xmlfile import legal_text
 
 DRAFTS = (Stage.MACHINE, Stage.FUZZY, Stage.MATCH)
@@ -41,12 +41,12 @@ _CLOSING, _OPENING = ".,)]}…%/", "([{/"
 _STRANGE_IDS = 1_000_000
 
 
-class Key(NamedTuple):
+class _UnitKey(NamedTuple):
     id: str
     text: str
 
 
-def pair_keys(given: Sequence[Key], keys: Sequence[Key]) -> dict[int, int]:
+def pair_keys(given: Sequence[_UnitKey], keys: Sequence[_UnitKey]) -> dict[int, int]:
     """Ids tell equal texts apart, unless they have shifted: then they would swap those that are in order."""
     by_id = pair_off(given, keys, [lambda key: key, lambda key: key.text])
     by_text = pair_off(given, keys, [lambda key: key.text])
@@ -65,7 +65,7 @@ class Edited(NamedTuple):
     language: str | None
 
 
-def read_edited(request: Request) -> Edited:
+def read_edited(request: Conversion) -> Edited:
     name = request.source.name
     bitexts = read_bitexts(XliffTree(request.source), name, request.options.source_language)
     rows = [row for bitext in bitexts for row in bitext.rows]
@@ -84,13 +84,13 @@ def is_untranslated(part: Part) -> bool:
 
 
 def pair_rows(
-    request: Request, original: Original, rows: Sequence[Row], keys: Sequence[Key]
+    request: Conversion, original: Original, rows: Sequence[Row], keys: Sequence[_UnitKey]
 ) -> tuple[dict[int, Row], list[str]]:
     """The row for each of the original's segments, and a line for each translation that has no place.
 
     An id alone never decides, so that a tool which renumbers units cannot shift a line.
     """
-    given = [Key(row.id, squeezed(source_of(row))) for row in rows]
+    given = [_UnitKey(row.id, squeezed(source_of(row))) for row in rows]
     places = pair_keys(given, keys)
     if not original.is_verified and len(places) < max(len(rows), len(keys)):
         raise FormatError(
@@ -112,7 +112,7 @@ def pair_rows(
     return {place: rows[number] for number, place in places.items()}, problems
 
 
-def merge(request: Request) -> Report:
+def merge(request: Conversion) -> Report:
     first, rows, language = read_edited(request)
     original = find_original(request, first)
     document = read_document(original.path, original.options)
@@ -120,7 +120,7 @@ def merge(request: Request) -> Report:
     sentences = sentences_like(rows, document.segments, first.source_language)
     if original.path.suffix.lower() == ".srt":
         rows = with_todays_cues(rows, sentences)
-    keys = [Key(str(n), legal_text(squeezed(sentence.text))) for n, sentence in enumerate(sentences, 1)]
+    keys = [_UnitKey(str(n), legal_text(squeezed(sentence.text))) for n, sentence in enumerate(sentences, 1)]
     found, problems = pair_rows(request, original, rows, keys)
 
     targets: dict[int, Content] = {}

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
-from threadline_formats.convert.bitext import Bitext, Remark
-from threadline_formats.convert.request import Request
+from threadline_formats.bitext import Bitext, Remark
+from threadline_formats.convert.request import Conversion
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.files import read_bytes
@@ -38,12 +38,12 @@ def has_record(bitext: Bitext) -> bool:
     return any(_RECORD.search(remark.text) for remark in bitext.remarks)
 
 
-def beside(request: Request, name: str) -> Path:
+def beside(request: Conversion, name: str) -> Path:
     """Only the last part of `name` counts: a file from outside must not point anywhere else."""
     return request.source.parent / PureWindowsPath(name).name
 
 
-def locate(request: Request, name: str) -> Path:
+def locate(request: Conversion, name: str) -> Path:
     path, name = request.original or beside(request, name), PureWindowsPath(name).name
     if not path.is_file():
         missing = (
@@ -57,7 +57,7 @@ def locate(request: Request, name: str) -> Path:
     return path
 
 
-def find_original(request: Request, bitext: Bitext, also_from: tuple[str, ...] = ()) -> Original:
+def find_original(request: Conversion, bitext: Bitext, also_from: tuple[str, ...] = ()) -> Original:
     """The original has the output's extension, or one of `also_from`."""
     path = locate(request, bitext.original)
     if path.suffix.lower() not in (request.output.suffix.lower(), *also_from):

@@ -10,15 +10,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from threadline_formats import languages
-from threadline_formats.convert.bitext import Bitext, Natives, Part, Remark, Row, squeezed
-from threadline_formats.convert.merging import DRAFTS, Edited, Key, is_untranslated, pair_rows, read_edited
+from threadline_formats.bitext import Bitext, Natives, Part, Remark, Row, squeezed
+from threadline_formats.convert.merging import (
+    DRAFTS,
+    Edited,
+    _UnitKey,
+    is_untranslated,
+    pair_rows,
+    read_edited,
+)
 from threadline_formats.convert.original import find_original, has_record, record
-from threadline_formats.convert.request import Report, Request, counted, named
-from threadline_formats.convert.xliff_writing import write_xliff
+from threadline_formats.convert.request import Conversion, Report, counted, named
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write, decode, read_bytes, refuse_binary
-from threadline_formats.segment import Code, Content, Role, content
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Code, Content, Role, content
+from threadline_formats.xliff.export import write_xliff
 from threadline_formats.xliff.units import Stage
 from threadline_formats.xmlfile import legal_text
 
@@ -35,7 +42,7 @@ class _Form(NamedTuple):
     target: str
 
 
-def to_xliff(request: Request) -> Report:
+def to_xliff(request: Conversion) -> Report:
     request.claim_output()
     store = _read(request.source, request.options.encoding)
     header = store.parseheader()
@@ -60,7 +67,7 @@ def to_xliff(request: Request) -> Report:
     return Report(request.output, len(rows), f"{counted(len(rows), 'segment')}, XLIFF {version}")
 
 
-def from_xliff(request: Request) -> Report:
+def from_xliff(request: Conversion) -> Report:
     edited = read_edited(request)
     is_from_po = has_record(edited.first) and edited.first.original.lower().endswith((".po", ".pot"))
     store, count, problems = (_merged if is_from_po or request.original else _new)(request, edited)
@@ -74,11 +81,11 @@ def from_xliff(request: Request) -> Report:
     return Report(request.output, count, counted(count, "translation"), (), problems)
 
 
-def _merged(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
+def _merged(request: Conversion, edited: Edited) -> tuple[Any, int, list[str]]:
     original = find_original(request, edited.first, also_from=(".pot",))
     store = _read(original.path, original.options.encoding)
     forms = list(_forms(store, edited.language))
-    keys = [Key(str(n), legal_text(squeezed((form.source,)))) for n, form in enumerate(forms, 1)]
+    keys = [_UnitKey(str(n), legal_text(squeezed((form.source,)))) for n, form in enumerate(forms, 1)]
     found, problems = pair_rows(request, original, edited.rows, keys)
     messages: dict[int, tuple[Any, list[str], list[bool]]] = {}
     untranslated = []
@@ -102,7 +109,7 @@ def _merged(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
     return store, len(forms) - len(untranslated), problems
 
 
-def _new(request: Request, edited: Edited) -> tuple[Any, int, list[str]]:
+def _new(request: Conversion, edited: Edited) -> tuple[Any, int, list[str]]:
     from translate.storage import pypo
 
     request.claim_output()

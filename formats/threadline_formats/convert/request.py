@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from threadline_formats import languages
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Segment, prose
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Segment, prose
 
 _MOST_LABELS = 40
 
 
 @dataclass(frozen=True)
-class Request:
+class Conversion:
     source: Path
     output: Path
     claim_output: Callable[..., None]

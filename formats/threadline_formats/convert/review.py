@@ -6,16 +6,15 @@ import re
 import zlib
 from pathlib import Path
 
-from threadline_formats.convert.mending import mend
-from threadline_formats.convert.merging import Key, pair_keys, tidied
+from threadline_formats.convert.merging import _UnitKey, pair_keys, tidied
 from threadline_formats.convert.original import beside, locate
-from threadline_formats.convert.request import Report, Request, counted
-from threadline_formats.convert.review_table import TAG, Line, read_table, reviewed_name, write_table
-from threadline_formats.convert.xliff_views import XliffSegments
+from threadline_formats.convert.request import Conversion, Report, counted
+from threadline_formats.convert.review_table import TAG, ReviewRow, read_table, reviewed_name, write_table
 from threadline_formats.docx.package import Package
 from threadline_formats.errors import FormatError
-from threadline_formats.placeholders import protect_like
-from threadline_formats.segment import (
+from threadline_formats.text.placeholders import protect_like
+from threadline_formats.text.repair import mend
+from threadline_formats.text.segment import (
     Code,
     Content,
     Origin,
@@ -26,6 +25,7 @@ from threadline_formats.segment import (
     content,
     has_words,
 )
+from threadline_formats.xliff.views import XliffSegments
 from threadline_formats.xmlfile import legal_text
 
 _SIGNS = str.maketrans({"\n": "↵", "\r": "↵", "\t": "→", "⟦": "[", "⟧": "]"})
@@ -37,11 +37,11 @@ def is_table(path: Path) -> bool:
     return reviewed_name(Package(path)) is not None
 
 
-def to_table(request: Request) -> Report:
+def to_table(request: Conversion) -> Report:
     document = XliffSegments(request.source, request.options)
     request.claim_output(*(beside(request, name) for name in document.originals()))
     lines = [
-        Line(number, _checksum(target := _shown(segment.target)), _shown(segment.source), target)
+        ReviewRow(number, _checksum(target := _shown(segment.target)), _shown(segment.source), target)
         for number, segment in enumerate(document.segments, 1)
         if has_words(segment.source)
     ]
@@ -51,7 +51,7 @@ def to_table(request: Request) -> Report:
     return Report(request.output, len(lines), f"a review table of {counted(len(lines), 'segment')}")
 
 
-def from_table(request: Request) -> Report:
+def from_table(request: Conversion) -> Report:
     package = Package(request.source)
     path = locate(request, reviewed_name(package) or "")
     if path.suffix.lower() != request.output.suffix.lower():
@@ -61,8 +61,10 @@ def from_table(request: Request) -> Report:
     document = XliffSegments(path, request.options)
     language, locks = request.target_language(document.target_language), list(document.locks())
     lines = sorted(read_table(package), key=lambda line: line.number or 0)
-    given = [Key(str(line.number), _bare(line.source)) for line in lines]
-    keys = [Key(str(number), _bare(_shown(each.source))) for number, each in enumerate(document.segments, 1)]
+    given = [_UnitKey(str(line.number), _bare(line.source)) for line in lines]
+    keys = [
+        _UnitKey(str(number), _bare(_shown(each.source))) for number, each in enumerate(document.segments, 1)
+    ]
     places = pair_keys(given, keys)
     if lines and not places:
         raise FormatError(f"{path.name}: has none of the text of {request.source.name}. Check --original")
@@ -100,7 +102,7 @@ def _tag(code: Code) -> str:
     return {Role.OPEN: f"⟦{code.id}⟧", Role.CLOSE: f"⟦/{code.id}⟧"}.get(code.role, f"⟦{code.id}{reading}/⟧")
 
 
-def _edited(line: Line, segment: Segment) -> Content:
+def _edited(line: ReviewRow, segment: Segment) -> Content:
     """The release that made the table may have cut or numbered the placeholders otherwise."""
     if _READING.findall(line.source) == _READING.findall(_shown(segment.source)):
         return _parsed(line.target, segment)

@@ -8,12 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from threadline_formats import languages
-from threadline_formats.convert.xliff_inline import text
 from threadline_formats.document import NOTE_AUTHOR
-from threadline_formats.docx.markup import attribute
 from threadline_formats.docx.package import Package
+from threadline_formats.docx.properties import attribute
 from threadline_formats.files import atomic_write
+from threadline_formats.text import languages
+from threadline_formats.xliff.export_inline import text
 from threadline_formats.xmlfile import Element, local_name
 
 TAG = re.compile(r"(⟦/?\d+[^⟦⟧]*⟧)")
@@ -30,7 +30,7 @@ _GREY = '<w:color w:val="767676"/>'
 _SPACES = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "softHyphen": "\xad"}
 
 
-class Line(NamedTuple):
+class ReviewRow(NamedTuple):
     """A row of the table."""
 
     number: int | None
@@ -42,7 +42,7 @@ class Line(NamedTuple):
 
 
 def write_table(
-    output: Path, name: str, lines: Iterable[Line], source: str | None, target: str | None
+    output: Path, name: str, lines: Iterable[ReviewRow], source: str | None, target: str | None
 ) -> None:
     import docx
     from docx.oxml import parse_xml
@@ -65,7 +65,7 @@ def write_table(
         document.save(file)
 
 
-def _row(line: Line, source: str | None, target: str | None) -> str:
+def _row(line: ReviewRow, source: str | None, target: str | None) -> str:
     number = _run(f"#{line.number}", f'{_GREY}<w:sz w:val="14"/>') + _run(f" {line.checksum}", "<w:vanish/>")
     left = f"<w:p>{number}</w:p>{_paragraph(line.source, source)}"
     return f"<w:tr><w:tc>{left}</w:tc><w:tc>{_paragraph(line.target, target)}</w:tc></w:tr>"
@@ -95,7 +95,7 @@ def reviewed_name(package: Package) -> str | None:
     return next((each.removeprefix(_TITLE).strip() for each in firsts if each.startswith(_TITLE)), None)
 
 
-def read_table(package: Package) -> Iterator[Line]:
+def read_table(package: Package) -> Iterator[ReviewRow]:
     """With tracked changes accepted."""
     comments = {
         attribute(comment, "id"): " ".join(map(_reading, comment.iter("{*}p")))
@@ -108,9 +108,9 @@ def read_table(package: Package) -> Iterator[Line]:
         ] + ["", ""]
         remarks = tuple(comments.get(attribute(mark, "id"), "") for mark in row.iter("{*}commentReference"))
         if found := _NUMBER.match(source):
-            yield Line(int(found[1]), found[2], source[found.end() :], target, remarks)
+            yield ReviewRow(int(found[1]), found[2], source[found.end() :], target, remarks)
         elif position:  # the first is the header, unless the client removed it
-            yield Line(None, None, source, target, remarks)
+            yield ReviewRow(None, None, source, target, remarks)
 
 
 def _reading(paragraph: Element) -> str:

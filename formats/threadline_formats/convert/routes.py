@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from threadline_formats.convert import extraction, memories, merging, po, review, versions
 from threadline_formats.convert.kinds import KINDS, PLAIN_XLIFF, kind_of
-from threadline_formats.convert.request import Report, Request, counted
+from threadline_formats.convert.request import Conversion, Report, counted
 from threadline_formats.document import ADAPTERS, read_document
 from threadline_formats.errors import FormatError
 
@@ -15,10 +15,10 @@ from threadline_formats.errors import FormatError
 class Route(NamedTuple):
     suffixes: tuple[str, ...]
     what: str
-    run: Callable[[Request], Report]
+    run: Callable[[Conversion], Report]
 
 
-def _between_subtitles(request: Request) -> Report:
+def _between_subtitles(request: Conversion) -> Report:
     from threadline_formats.subtitles.convert import convert_subtitles
 
     request.claim_output()
@@ -27,11 +27,11 @@ def _between_subtitles(request: Request) -> Report:
     return Report(request.output, count, counted(count, "cue"), warnings)
 
 
-def _docx_to_xliff(request: Request) -> Report:
+def _docx_to_xliff(request: Conversion) -> Report:
     return review.from_table(request) if review.is_table(request.source) else extraction.to_xliff(request)
 
 
-def _reviewed_to_dialect(request: Request) -> Report:
+def _reviewed_to_dialect(request: Conversion) -> Report:
     if not review.is_table(request.source):
         raise _no_route(request)
     return review.from_table(request)
@@ -59,7 +59,7 @@ _ROUTES: dict[str | None, tuple[Route, ...]] = {
 }
 
 
-def convert(request: Request) -> Report:
+def convert(request: Conversion) -> Report:
     kind, suffix = kind_of(request.source), request.output.suffix.lower()
     if not request.source.exists():
         raise FormatError(f"{request.source}: no such file")
@@ -77,7 +77,7 @@ def convert(request: Request) -> Report:
     raise _no_route(request)
 
 
-def _no_route(request: Request) -> FormatError:
+def _no_route(request: Conversion) -> FormatError:
     routes = (route for route in _ROUTES[kind_of(request.source)] if route.what)
     listed = "".join(f"\n  {route.what} ({' '.join(route.suffixes)})" for route in routes)
     return FormatError(f"{request.source.name}: cannot become {request.output.name}. It can become:{listed}")

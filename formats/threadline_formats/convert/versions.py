@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from threadline_formats.convert.request import Report, Request, counted
-from threadline_formats.convert.xliff_reading import read_bitexts
-from threadline_formats.convert.xliff_views import XliffTree
-from threadline_formats.convert.xliff_writing import write_xliff
+from threadline_formats.convert.request import Conversion, Report, counted
+from threadline_formats.xliff.export import write_xliff
+from threadline_formats.xliff.rows import read_bitexts
 from threadline_formats.xliff.version2 import Version2
+from threadline_formats.xliff.views import XliffTree
 from threadline_formats.xmlfile import Element, local_name
 
 _LEFT_BEHIND = {
@@ -23,7 +23,7 @@ _LEFT_BEHIND = {
 }
 
 
-def between_versions(request: Request) -> Report:
+def between_versions(request: Conversion) -> Report:
     request.claim_output()
     document = XliffTree(request.source)
     lost = _left_behind(document.dialect.root)

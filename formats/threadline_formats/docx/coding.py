@@ -7,10 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from threadline_formats.docx.looks import Look, kind_of
-from threadline_formats.docx.nodes import LOOSE_END, LOOSE_START, Atom, Holder, Node, Text, is_worded, reading
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Content, Role, content
+from threadline_formats.docx.inlines import (
+    LOOSE_END,
+    LOOSE_START,
+    Atom,
+    Container,
+    Inline,
+    Text,
+    is_worded,
+    reading,
+)
+from threadline_formats.docx.run_format import RunFormat, kind_of
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Code, Content, Role, content
 
 # Scripts that are written without spaces start at U+0E00.
 _WORD = re.compile("[^\\W\u0e00-\u1dff\u2e80-\uffff]+")
@@ -22,39 +31,39 @@ _TOP = 0
 class Frame(NamedTuple):
     """What stands around the text and need not be seen: edges, and a holder of all the rest."""
 
-    head: Sequence[Node]
-    tail: Sequence[Node]
-    holder: Holder | None
+    head: Sequence[Inline]
+    tail: Sequence[Inline]
+    container: Container | None
 
 
 class Meaning(NamedTuple):
     """What a code stands for: an atom, a holder, or only a look."""
 
-    node: Atom | Holder | None
-    look: Look
+    node: Atom | Container | None
+    run_format: RunFormat
     home: int
     """The code of the holder that it stands in."""
 
 
 @dataclass(frozen=True, slots=True)
-class Coded:
+class CodedParagraph:
     source: Content
     frames: Sequence[Frame]
     """From the outside in."""
-    look: Look
+    run_format: RunFormat
     meanings: Sequence[Meaning]
     """Of the codes, in order of id."""
 
-    def nodes(self, target: Content) -> list[Node]:
+    def nodes(self, target: Content) -> list[Inline]:
         """The whole paragraph, with `target` in place of the source."""
-        children: dict[int, list[Node]] = {_TOP: []}
-        inside = [(_TOP, self.look)]
+        children: dict[int, list[Inline]] = {_TOP: []}
+        inside = [(_TOP, self.run_format)]
         for part in target:
-            holder, look = inside[-1]
+            container, run_format = inside[-1]
             if isinstance(part, str) or part.id > len(self.meanings):
-                children[holder].append(Text(part if isinstance(part, str) else part.text, look))
+                children[container].append(Text(part if isinstance(part, str) else part.text, run_format))
                 continue
-            node, look, home = self.meanings[part.id - 1]
+            node, run_format, home = self.meanings[part.id - 1]
             if part.role is Role.CLOSE:
                 inside.pop()
             elif isinstance(node, Atom):
@@ -62,39 +71,39 @@ class Coded:
                 # would be lost with a rejected insertion or an updated field.
                 children.setdefault(home, []).append(node)
             elif node is None:
-                inside.append((holder, look))
+                inside.append((container, run_format))
             else:
-                children[holder].append(node._replace(children=children.setdefault(part.id, [])))
-                inside.append((part.id, look))
+                children[container].append(node._replace(children=children.setdefault(part.id, [])))
+                inside.append((part.id, run_format))
         nodes = children[_TOP]
         for head, tail, around in reversed(self.frames):
             nodes = [*head, *([around._replace(children=nodes)] if around else nodes), *tail]
         return nodes
 
 
-def encode(nodes: Sequence[Node]) -> Coded | None:
+def encode(nodes: Sequence[Inline]) -> CodedParagraph | None:
     """None for a paragraph without words."""
     if not any(map(is_worded, nodes)):
         return None
     frames = []
     while True:
         head, core, tail = _trimmed(nodes)
-        holder = core[0] if len(core) == 1 and isinstance(core[0], Holder) else None
-        frames.append(Frame(head, tail, holder))
-        if not holder:
+        container = core[0] if len(core) == 1 and isinstance(core[0], Container) else None
+        frames.append(Frame(head, tail, container))
+        if not container:
             break
-        nodes = holder.children
+        nodes = container.children
     parts: list[str | Code] = []
     meanings: list[Meaning] = []
-    look = _dominant(core)
-    _add_codes(core, look, _TOP, parts, meanings)
-    return Coded(protect(content(parts)), frames, look, meanings)
+    run_format = _dominant(core)
+    _add_codes(core, run_format, _TOP, parts, meanings)
+    return CodedParagraph(protect(content(parts)), frames, run_format, meanings)
 
 
-def _trimmed(nodes: Sequence[Node]) -> tuple[list[Node], list[Node], list[Node]]:
-    starts: list[Node] = []
-    ends: list[Node] = []
-    rest: list[Node] = []
+def _trimmed(nodes: Sequence[Inline]) -> tuple[list[Inline], list[Inline], list[Inline]]:
+    starts: list[Inline] = []
+    ends: list[Inline] = []
+    rest: list[Inline] = []
     for node in nodes:
         kind = node.kind if isinstance(node, Atom) else ""
         (starts if kind == LOOSE_START else ends if kind == LOOSE_END else rest).append(node)
@@ -103,15 +112,15 @@ def _trimmed(nodes: Sequence[Node]) -> tuple[list[Node], list[Node], list[Node]]
         start += label + _edge(rest[start + label : end])
     head, core, tail = [*starts, *rest[:start]], _joined(rest[start:end]), [*rest[end:], *ends]
     if isinstance(first := core[0], Text) and first.text[0].isspace():
-        core[0] = Text(text := first.text.lstrip(), first.look)
-        head.append(Text(first.text.removesuffix(text), first.look))
+        core[0] = Text(text := first.text.lstrip(), first.run_format)
+        head.append(Text(first.text.removesuffix(text), first.run_format))
     if isinstance(last := core[-1], Text) and last.text[-1].isspace():
-        core[-1] = Text(text := last.text.rstrip(), last.look)
-        tail.insert(0, Text(last.text.removeprefix(text), last.look))
+        core[-1] = Text(text := last.text.rstrip(), last.run_format)
+        tail.insert(0, Text(last.text.removeprefix(text), last.run_format))
     return head, core, tail
 
 
-def _edge(nodes: Sequence[Node]) -> int:
+def _edge(nodes: Sequence[Inline]) -> int:
     """How many leading nodes are no part of the sentence: silent, blank, or set off by a tab or break."""
     length = 0
     for position, node in enumerate(nodes):
@@ -125,7 +134,7 @@ def _edge(nodes: Sequence[Node]) -> int:
     return length
 
 
-def _list_label(nodes: Sequence[Node]) -> int:
+def _list_label(nodes: Sequence[Inline]) -> int:
     """How many nodes a typed "b)" or "IV." takes, if a tab and words follow it."""
     for position, node in enumerate(nodes):
         if isinstance(node, Atom) and node.kind == "tab":
@@ -134,9 +143,9 @@ def _list_label(nodes: Sequence[Node]) -> int:
     return 0
 
 
-def _joined(nodes: Sequence[Node]) -> list[Node]:
+def _joined(nodes: Sequence[Inline]) -> list[Inline]:
     """Neighbours that a reader cannot tell apart become one, and silent marks leave the middle of a word."""
-    joined: list[Node] = []
+    joined: list[Inline] = []
     for node in nodes:
         if isinstance(node, Text) and len(joined) > 1:
             before, mark = joined[-2:]
@@ -145,10 +154,10 @@ def _joined(nodes: Sequence[Node]) -> list[Node]:
             if (
                 is_open
                 and (rest := _WORD.match(node.text))
-                and (word := _sum(before, Text(rest[0], node.look)))
+                and (word := _sum(before, Text(rest[0], node.run_format)))
             ):
                 joined[-2] = word
-                if not (node := Text(node.text[rest.end() :], node.look)).text:
+                if not (node := Text(node.text[rest.end() :], node.run_format)).text:
                     continue
         if joined and (both := _sum(joined[-1], node)):
             joined[-1] = both
@@ -157,13 +166,16 @@ def _joined(nodes: Sequence[Node]) -> list[Node]:
     return joined
 
 
-def _sum(one: Node, other: Node) -> Node | None:
+def _sum(one: Inline, other: Inline) -> Inline | None:
     if isinstance(one, Text) and isinstance(other, Text):
-        if one.look.traits == other.look.traits:
-            return Text(one.text + other.text, one.look if len(one.text) >= len(other.text) else other.look)
+        if one.run_format.traits == other.run_format.traits:
+            return Text(
+                one.text + other.text,
+                one.run_format if len(one.text) >= len(other.text) else other.run_format,
+            )
         is_space = one.text.isspace() or other.text.isspace()
-        if is_space and one.look.traits_of_spaces == other.look.traits_of_spaces:
-            return Text(one.text + other.text, other.look if one.text.isspace() else one.look)
+        if is_space and one.run_format.traits_of_spaces == other.run_format.traits_of_spaces:
+            return Text(one.text + other.text, other.run_format if one.text.isspace() else one.run_format)
     if not (isinstance(one, Atom) and isinstance(other, Atom)):
         return None
     if not (one.is_silent or other.is_silent or one.kind == other.kind in (*_GAPS, "symbol")):
@@ -177,32 +189,32 @@ def _sum(one: Node, other: Node) -> Node | None:
     )
 
 
-def _dominant(nodes: Sequence[Node]) -> Look:
+def _dominant(nodes: Sequence[Inline]) -> RunFormat:
     """The look of most of the text, which needs no code. `nodes` has words."""
     texts = [node for node in nodes if isinstance(node, Text)]
     if len(texts) == 1:
-        return texts[0].look
+        return texts[0].run_format
     if not texts:
-        return _dominant(next(node for node in nodes if isinstance(node, Holder)).children)
+        return _dominant(next(node for node in nodes if isinstance(node, Container)).children)
     lengths: dict[object, int] = {}
-    for text, look in texts:
-        lengths[look.traits] = lengths.get(look.traits, 0) + len(text)
-    return max(texts, key=lambda text: (lengths[text.look.traits], len(text.text))).look
+    for text, run_format in texts:
+        lengths[run_format.traits] = lengths.get(run_format.traits, 0) + len(text)
+    return max(texts, key=lambda text: (lengths[text.run_format.traits], len(text.text))).run_format
 
 
 def _add_codes(
-    nodes: Sequence[Node], base: Look, home: int, parts: list[str | Code], meanings: list[Meaning]
+    nodes: Sequence[Inline], base: RunFormat, home: int, parts: list[str | Code], meanings: list[Meaning]
 ) -> None:
     closing: Code | None = None
     for position, node in enumerate(nodes):
-        if closing and not _goes_on(nodes, position, meanings[closing.id - 1].look):
+        if closing and not _goes_on(nodes, position, meanings[closing.id - 1].run_format):
             parts.append(closing)
             closing = None
         number = len(meanings) + 1
         if isinstance(node, Text):
-            if not closing and node.look.traits != base.traits:
-                kind = kind_of(node.look.traits, base.traits)
-                meanings.append(Meaning(None, node.look, home))
+            if not closing and node.run_format.traits != base.traits:
+                kind = kind_of(node.run_format.traits, base.traits)
+                meanings.append(Meaning(None, node.run_format, home))
                 parts.append(Code(number, Role.OPEN, kind))
                 closing = Code(number, Role.CLOSE, kind)
             parts.append(node.text)
@@ -211,17 +223,17 @@ def _add_codes(
             parts.append(Code(number, Role.SINGLE, node.kind, node.text, node.is_fixed))
         else:
             children = _joined(node.children)
-            meanings.append(Meaning(node, look := _dominant(children), home))
+            meanings.append(Meaning(node, run_format := _dominant(children), home))
             parts.append(Code(number, Role.OPEN, node.kind))
-            _add_codes(children, look, number, parts, meanings)
+            _add_codes(children, run_format, number, parts, meanings)
             parts.append(Code(number, Role.CLOSE, node.kind))
     if closing:
         parts.append(closing)
 
 
-def _goes_on(nodes: Sequence[Node], position: int, look: Look) -> bool:
+def _goes_on(nodes: Sequence[Inline], position: int, run_format: RunFormat) -> bool:
     """A look stays open over one atom, so that a mark in bold text does not make two pairs of it."""
     node = nodes[position]
     if isinstance(node, Atom) and node.kind not in _GAPS and position + 1 < len(nodes):
         node = nodes[position + 1]
-    return isinstance(node, Text) and node.look.traits == look.traits
+    return isinstance(node, Text) and node.run_format.traits == run_format.traits

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
-from threadline_formats.docx.markup import attribute, beside, child, make, remove, short, unused_id
 from threadline_formats.docx.package import Package
+from threadline_formats.docx.properties import attribute, beside, child, make, remove, short, unused_id
 from threadline_formats.xmlfile import XML_SPACE, Element, legal_text
 
 _INITIALS = {NOTE_AUTHOR: "TL", FLAG_AUTHOR: "TL!"}
@@ -22,7 +22,7 @@ _PLAIN_CONTROLS = frozenset(
 )
 
 
-class Note(NamedTuple):
+class Comment(NamedTuple):
     paragraph: Element
     author: str
     text: str
@@ -68,7 +68,7 @@ def _takes_comments(paragraph: Element) -> bool:
     )
 
 
-def add_comments(package: Package, notes: Sequence[Note]) -> None:
+def add_comments(package: Package, notes: Sequence[Comment]) -> None:
     if not notes:
         return
     body = package.edit(package.main)

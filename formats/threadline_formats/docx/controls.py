@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from threadline_formats.docx.markup import attribute, child, remove, set_attribute, short
 from threadline_formats.docx.package import Package
+from threadline_formats.docx.properties import attribute, child, remove, set_attribute, short
 from threadline_formats.xmlfile import Element
 
 _PREFIX = re.compile(r"""xmlns:([\w.-]+)=['"]([^'"]+)['"]""")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
 from threadline_formats.docx import comments, controls, language
-from threadline_formats.docx.echoes import find_echoes
-from threadline_formats.docx.markup import text_of
+from threadline_formats.docx.duplicates import find_duplicates
 from threadline_formats.docx.package import Package
-from threadline_formats.docx.places import Place, find_places
+from threadline_formats.docx.properties import text_of
 from threadline_formats.docx.styles import Styles
+from threadline_formats.docx.text_parts import TextPart, find_places
 from threadline_formats.docx.writing import Writer, renumber_format_changes
-from threadline_formats.segment import Content, Kind, Segment, Translation, plain
+from threadline_formats.text.segment import Content, Kind, Segment, Translation, plain
 from threadline_formats.xmlfile import legal_text
 
 
@@ -28,8 +28,8 @@ class WordDocument:
         self._ours = {n: text_of(comment) for n, comment in comments.our_comments(package).items()}
         self._unwanted: set[str] = set()
         self._places = find_places(package, self._styles, options, self._ours)
-        self._echoes = find_echoes(self._places)
-        left = {echo.place: echo.own_source for echo in self._echoes}
+        self._duplicates = find_duplicates(self._places)
+        left = {duplicate.place: duplicate.own_source for duplicate in self._duplicates}
         self._sent = [place for place in self._places if left.get(place, place.source)]
         self.segments = [_segment(place, left.get(place, place.source)) for place in self._sent]
         self.warnings: list[str] = []
@@ -50,15 +50,15 @@ class WordDocument:
     def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
         written = {self._sent[position]: translations[position] for position in sorted(translations)}
         targets = {place: translation.target for place, translation in written.items()}
-        for echo in self._echoes:
-            if target := echo.target(targets.get(echo.leader), targets.get(echo.place)):
-                targets[echo.place] = target
+        for duplicate in self._duplicates:
+            if target := duplicate.target(targets.get(duplicate.leader), targets.get(duplicate.place)):
+                targets[duplicate.place] = target
         if targets:
             self._write_text(targets, language)
         self._write_notes(written)
         self._package.write(output)
 
-    def _write_text(self, targets: Mapping[Place, Content], code: str | None) -> None:
+    def _write_text(self, targets: Mapping[TextPart, Content], code: str | None) -> None:
         target = language.target_of(code) if code else None
         roots = [self._package.edit(part) for part in dict.fromkeys(place.part for place in targets)]
         filled, writer = controls.filled_controls(roots), Writer(target)
@@ -78,7 +78,7 @@ class WordDocument:
         if target:
             self._write_language(targets, target)
 
-    def _write_language(self, written: Mapping[Place, Content], target: language.Target) -> None:
+    def _write_language(self, written: Mapping[TextPart, Content], target: language.ProofingLanguage) -> None:
         package, leftwards = self._package, target.is_right_to_left
         sources = {place: plain(place.source) for place in self._places if place.coded}
         for place, source in sources.items():
@@ -93,9 +93,9 @@ class WordDocument:
             for part in package.related(package.main, "styles", "numbering", "settings"):
                 language.mark_shared_settings(package.edit(part), target)
 
-    def _write_notes(self, written: Mapping[Place, Translation]) -> None:
+    def _write_notes(self, written: Mapping[TextPart, Translation]) -> None:
         anchors = comments.anchors(self._package.root(self._package.main))
-        notes: list[comments.Note] = []
+        notes: list[comments.Comment] = []
         for place, translation in written.items():
             paragraph = anchors.get(place.anchor)
             if paragraph is None:
@@ -104,15 +104,15 @@ class WordDocument:
             where = "" if paragraph is place.element else f"{place.label}: "
             earlier = self._ours.keys() & comments.comments_in(paragraph) if self._ours else ()
             self._unwanted.update(n for n in earlier if self._ours[n].startswith(where))
-            notes += [comments.Note(paragraph, FLAG_AUTHOR, where + flag) for flag in translation.flags]
+            notes += [comments.Comment(paragraph, FLAG_AUTHOR, where + flag) for flag in translation.flags]
             if translation.note and translation.opens_passage and place.anchor is not None:
-                notes.append(comments.Note(paragraph, NOTE_AUTHOR, where + translation.note))
+                notes.append(comments.Comment(paragraph, NOTE_AUTHOR, where + translation.note))
         comments.remove_comments(self._package, self._unwanted)
         comments.add_comments(self._package, notes)
         comments.drop_empty_part(self._package)
 
 
-def _segment(place: Place, source: Content) -> Segment:
+def _segment(place: TextPart, source: Content) -> Segment:
     return Segment(
         source,
         label=place.label,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from threadline_formats.docx.nodes import Atom, Holder, Node, Piece, is_worded, reading
+from threadline_formats.docx.inlines import Atom, Container, Inline, Original, is_worded, reading
 from threadline_formats.xmlfile import MAX_DEPTH, Element
 
 BEGIN, INSTRUCTION, SEPARATE, END = MARKS = "begin", "instruction", "separate", "end"
@@ -17,21 +17,23 @@ _COMPUTED = frozenset({
 })  # fmt: skip
 
 
-def field(instruction: str, result: Sequence[Node], opening: Sequence[Piece | Node]) -> Holder | None:
+def field(
+    instruction: str, result: Sequence[Inline], opening: Sequence[Original | Inline]
+) -> Container | None:
     """None if its result is not for translation."""
     name = next(iter(instruction.upper().split()), "")
     if name in _COMPUTED or "CSL_CITATION" in instruction or not any(map(is_worded, result)):
         return None
-    return Holder("link" if name == "HYPERLINK" else "field", result, opening)
+    return Container("link" if name == "HYPERLINK" else "field", result, opening)
 
 
-def mark(kind: str, piece: Piece) -> Atom:
+def mark(kind: str, piece: Original) -> Atom:
     return Atom(kind, (piece,), is_silent=True, is_fixed=True)
 
 
-def gather(nodes: list[Node]) -> list[Node]:
+def gather(nodes: list[Inline]) -> list[Inline]:
     """Makes one node of each whole field. The marks of one that runs on elsewhere stay, fixed in order."""
-    levels: list[list[Node]] = [[]]
+    levels: list[list[Inline]] = [[]]
     for node in nodes:
         kind = _kind(node)
         if kind == BEGIN:
@@ -45,20 +47,20 @@ def gather(nodes: list[Node]) -> list[Node]:
     return [n._replace(kind="field") if isinstance(n, Atom) and n.kind in MARKS else n for n in left]
 
 
-def _kind(node: Node) -> str:
+def _kind(node: Inline) -> str:
     return node.kind if isinstance(node, Atom) else ""
 
 
-def _whole(nodes: list[Node]) -> Node:
+def _whole(nodes: list[Inline]) -> Inline:
     cut = next((n + 1 for n, node in enumerate(nodes) if _kind(node) == SEPARATE), len(nodes))
     opening, result = nodes[:cut], nodes[cut:-1]
     instruction = "".join(text.text or "" for e in _elements(opening) for text in e.iter("{*}instrText"))
-    if holder := field(instruction, result, opening):
-        return holder._replace(closing=nodes[-1:])
+    if container := field(instruction, result, opening):
+        return container._replace(closing=nodes[-1:])
     is_index_mark = instruction.upper().split()[:1] in (["XE"], ["TC"], ["TA"])
     return Atom("field", nodes, reading(result), is_silent=is_index_mark)
 
 
-def _elements(nodes: list[Node]) -> list[Element]:
+def _elements(nodes: list[Inline]) -> list[Element]:
     atoms = (node for node in nodes if isinstance(node, Atom))
-    return [part.element for atom in atoms for part in atom.parts if isinstance(part, Piece)]
+    return [part.element for atom in atoms for part in atom.parts if isinstance(part, Original)]

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from babel.core import get_global
 
-from threadline_formats import languages
-from threadline_formats.docx.markup import (
+from threadline_formats.docx.properties import (
     attribute,
     beside,
     child,
@@ -21,6 +20,7 @@ from threadline_formats.docx.markup import (
     switch,
 )
 from threadline_formats.docx.styles import Styles
+from threadline_formats.text import languages
 from threadline_formats.xmlfile import Element
 
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U0001e900-\U0001e95f"
@@ -42,14 +42,14 @@ _WORD_TAGS = {"ar": "ar-SA", "no": "nb-NO", "sr": "sr-Cyrl-RS", "bs": "bs-Latn-B
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class ProofingLanguage:
     tag: str
     """With a region, without which Word picks no dictionary."""
     family: str
     is_right_to_left: bool
 
 
-def target_of(code: str) -> Target:
+def target_of(code: str) -> ProofingLanguage:
     language, likely = languages.parse(code), get_global("likely_subtags")
     full = likely.get(f"{language.base}_{language.script}") or likely.get(language.base) or ""
     region = language.region or full.rpartition("_")[2]
@@ -57,7 +57,7 @@ def target_of(code: str) -> Target:
     tag = _WORD_TAGS.get(language.tag) or language._replace(script=script, region=region).tag
     is_right_to_left = languages.is_right_to_left(code)
     family = _COMPLEX if is_right_to_left else _FAMILIES.get(language.written_in, _WESTERN)
-    return Target(tag, family, is_right_to_left)
+    return ProofingLanguage(tag, family, is_right_to_left)
 
 
 def reads_right_to_left(text: str) -> bool:
@@ -65,7 +65,7 @@ def reads_right_to_left(text: str) -> bool:
     return letters > 0 and 2 * letters > sum(map(str.isalpha, text))
 
 
-def mark_run(run: Element, target: Target, is_right_to_left: bool) -> None:
+def mark_run(run: Element, target: ProofingLanguage, is_right_to_left: bool) -> None:
     properties = properties_of(run)
     if is_drawing(run):
         properties.set("lang", target.tag)
@@ -85,11 +85,11 @@ def mark_run(run: Element, target: Target, is_right_to_left: bool) -> None:
         fonts.attrib.pop(beside(fonts.tag, "hint"), "")
 
 
-def needs_shared_settings(target: Target) -> bool:
+def needs_shared_settings(target: ProofingLanguage) -> bool:
     return target.family != _WESTERN
 
 
-def mark_shared_settings(root: Element, target: Target) -> None:
+def mark_shared_settings(root: Element, target: ProofingLanguage) -> None:
     """In styles, numbering and settings: the script's theme font, and bold and sizes that apply to it."""
     for theme in root.iter("{*}themeFontLang"):
         set_attribute(theme, target.family, target.tag)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from threadline_formats.docx.markup import beside, remove, short
+from threadline_formats.docx.properties import beside, remove, short
 from threadline_formats.errors import FormatError
 from threadline_formats.files import Archive, atomic_write, read_bytes
 from threadline_formats.xmlfile import Element, XmlFile
@@ -19,7 +19,7 @@ _NO_RELATIONSHIPS = '<Relationships xmlns="http://schemas.openxmlformats.org/pac
 _OTHER_DOCUMENTS = {"workbook": "an Excel workbook", "presentation": "a PowerPoint presentation"}
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     kind: str
     part: str
     element: Element
@@ -31,7 +31,7 @@ class Package:
         # Part names ignore case, and some writers use Windows' separator.
         self._members = {_key(member): member for member in self._archive.names}
         self._parsed: dict[str, XmlFile] = {}
-        self._links: dict[str, dict[str, Link]] = {}
+        self._links: dict[str, dict[str, Relationship]] = {}
         self._changed: dict[str, XmlFile | None] = {}
         mains = self.related("", "officeDocument")
         if not mains or _key(_CONTENT_TYPES) not in self._members:
@@ -53,7 +53,7 @@ class Package:
         self._changed[part] = self._parsed[part]
         return root
 
-    def links(self, part: str) -> dict[str, Link]:
+    def links(self, part: str) -> dict[str, Relationship]:
         """By id; without those that lead outside the file or to nothing. The package's own are at ""."""
         if part not in self._links:
             listing = self._members.get(_key(_listing(part)))
@@ -63,7 +63,7 @@ class Package:
                 target = self._members.get(_key(posixpath.normpath(_slashed(path))))
                 if target and element.get("TargetMode") != "External":
                     kind = element.get("Type", "").rpartition("/")[2]
-                    self._links[part][element.get("Id", "")] = Link(kind, target, element)
+                    self._links[part][element.get("Id", "")] = Relationship(kind, target, element)
         return self._links[part]
 
     def related(self, part: str, *kinds: str) -> list[str]:

@@ -6,19 +6,19 @@ import re
 from collections.abc import Collection, Iterable
 
 from threadline_formats.docx import fields
-from threadline_formats.docx.looks import Looks
-from threadline_formats.docx.markup import attribute, child, short
-from threadline_formats.docx.nodes import (
+from threadline_formats.docx.inlines import (
     LOOSE_END,
     LOOSE_START,
     Atom,
-    Holder,
-    Node,
-    Piece,
+    Container,
+    Inline,
+    Original,
     Text,
     is_worded,
     reading,
 )
+from threadline_formats.docx.properties import attribute, child, short
+from threadline_formats.docx.run_format import RunFormats
 from threadline_formats.docx.styles import Styles
 from threadline_formats.xmlfile import Element
 
@@ -53,7 +53,7 @@ class Scanner:
     """Reads the paragraphs of one part."""
 
     def __init__(self, root: Element, styles: Styles, with_hidden: bool, our_notes: Collection[str]) -> None:
-        self._looks = Looks(root, styles)
+        self._run_formats = RunFormats(root, styles)
         self._with_hidden = with_hidden
         bookmarks = (
             b for b in root.iter("{*}bookmarkStart") if _WORDS_OWN_BOOKMARK.match(attribute(b, "name"))
@@ -62,13 +62,13 @@ class Scanner:
         self.unseen: set[Element] = set()
         """All that is inside the deleted and hidden runs read so far."""
 
-    def scan(self, container: Iterable[Element], is_hidden: bool) -> list[Node]:
-        nodes: list[Node] = []
+    def scan(self, container: Iterable[Element], is_hidden: bool) -> list[Inline]:
+        nodes: list[Inline] = []
         self._add_children(nodes, container, is_hidden)
         has_fields = any(isinstance(node, Atom) and node.kind in fields.MARKS for node in nodes)
         return fields.gather(nodes) if has_fields else nodes
 
-    def _add_children(self, nodes: list[Node], container: Iterable[Element], is_hidden: bool) -> None:
+    def _add_children(self, nodes: list[Inline], container: Iterable[Element], is_hidden: bool) -> None:
         insertions: list[Element] = []
         for element in container:
             name = short(element.tag)
@@ -85,34 +85,36 @@ class Scanner:
             elif name == "smartTag":  # Word itself has dropped these on opening since 2010
                 self._add_children(nodes, element, is_hidden)
             else:
-                nodes.append(self._node(name, element, Piece(element), is_hidden))
+                nodes.append(self._node(name, element, Original(element), is_hidden))
         if insertions:
             nodes.append(self._insertion(insertions, is_hidden))
 
-    def _insertion(self, elements: list[Element], is_hidden: bool) -> Node:
+    def _insertion(self, elements: list[Element], is_hidden: bool) -> Inline:
         children = self.scan([inner for element in elements for inner in element], is_hidden)
         if any(map(is_worded, children)):
-            return Holder("insertion", children, (Piece(elements[0]),), elements[0])
-        return _unworded("insertion", [Piece(element) for element in elements], children)
+            return Container("insertion", children, (Original(elements[0]),), elements[0])
+        return _unworded("insertion", [Original(element) for element in elements], children)
 
-    def _add_run(self, nodes: list[Node], run: Element, is_hidden: bool) -> None:
-        look, items = self._looks.plain, []
+    def _add_run(self, nodes: list[Inline], run: Element, is_hidden: bool) -> None:
+        run_format, items = self._run_formats.plain, []
         for element in run:
             name = short(element.tag)
             if name == "rPr":
-                look = self._looks.of(element)
+                run_format = self._run_formats.of(element)
             elif name not in _PASSED_OVER:
                 items.append((name, element))
-        is_hidden = not self._with_hidden and (is_hidden if look.is_hidden is None else look.is_hidden)
+        is_hidden = not self._with_hidden and (
+            is_hidden if run_format.is_hidden is None else run_format.is_hidden
+        )
         for name, element in items:
             if name in ("t", "noBreakHyphen") and not is_hidden:
                 text = element.text if name == "t" else NO_BREAK_HYPHEN
                 if text and nodes and len(text) <= _LONGEST_NOTE_MARK and _awaits_its_mark(nodes[-1]):
-                    nodes[-1] = Atom("note", (nodes[-1], Text(text, look)))
+                    nodes[-1] = Atom("note", (nodes[-1], Text(text, run_format)))
                 elif text:
-                    nodes.append(Text(text.replace("\n", " "), look))
+                    nodes.append(Text(text.replace("\n", " "), run_format))
                 continue
-            piece = Piece(run) if len(items) == 1 else Piece(element, look)
+            piece = Original(run) if len(items) == 1 else Original(element, run_format)
             if name == "fldChar":
                 nodes.append(fields.mark(attribute(element, "fldCharType"), piece))
             elif name in ("instrText", "delInstrText"):
@@ -123,7 +125,7 @@ class Scanner:
             else:
                 nodes.append(self._node(name, element, piece, is_hidden))
 
-    def _node(self, name: str, element: Element, piece: Piece, is_hidden: bool) -> Node:
+    def _node(self, name: str, element: Element, piece: Original, is_hidden: bool) -> Inline:
         if name in _HOLDERS:
             return self._holder(name, element, piece, is_hidden)
         if name in _VISIBLE:
@@ -136,18 +138,18 @@ class Scanner:
             kind = LOOSE_START if name.endswith("Start") else LOOSE_END
         return Atom(kind, (piece,), is_silent=True, is_fixed=kind == "deletion" and _cuts_a_field(element))
 
-    def _holder(self, name: str, element: Element, piece: Piece, is_hidden: bool) -> Node:
+    def _holder(self, name: str, element: Element, piece: Original, is_hidden: bool) -> Inline:
         inner = child(element, _INNER[name]) if name in _INNER else element
         children = [] if inner is None else self.scan(inner, is_hidden)
-        holder: Holder | None = None
+        container: Container | None = None
         if name == "fldSimple":
-            holder = fields.field(attribute(element, "instr"), children, (piece,))
+            container = fields.field(attribute(element, "instr"), children, (piece,))
         elif any(map(is_worded, children)) and not (name == "sdt" and _is_unworded_control(element)):
-            holder = Holder(_HOLDERS[name], children, (piece,))
-        return holder._replace(inner=inner) if holder else _unworded(_HOLDERS[name], [piece], children)
+            container = Container(_HOLDERS[name], children, (piece,))
+        return container._replace(inner=inner) if container else _unworded(_HOLDERS[name], [piece], children)
 
 
-def _unworded(kind: str, pieces: list[Piece], children: list[Node]) -> Atom:
+def _unworded(kind: str, pieces: list[Original], children: list[Inline]) -> Atom:
     atoms = [node for node in children if isinstance(node, Atom)]
     is_silent = kind != "field" and sum(atom.is_silent for atom in atoms) == len(children)
     return Atom(kind, pieces, reading(children), is_silent, any(atom.is_fixed for atom in atoms))
@@ -162,9 +164,9 @@ def _is_unworded_control(control: Element) -> bool:
     return bool(settings & _UNWORDED_CONTROLS) and "showingPlcHdr" not in settings
 
 
-def _awaits_its_mark(node: Node) -> bool:
+def _awaits_its_mark(node: Inline) -> bool:
     """A note with a mark of its own, such as *, has that mark as the text after its reference."""
-    if not (isinstance(node, Atom) and node.kind == "note" and isinstance(piece := node.parts[0], Piece)):
+    if not (isinstance(node, Atom) and node.kind == "note" and isinstance(piece := node.parts[0], Original)):
         return False
     return any(attribute(e, "customMarkFollows") in ("1", "true") for e in piece.element.iter("*"))
 

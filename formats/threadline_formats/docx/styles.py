@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from threadline_formats.docx.markup import attribute, child, switch
+from threadline_formats.docx.properties import attribute, child, switch
 from threadline_formats.xmlfile import Element
 
 # Built-in styles keep their English names in the file, whatever the language of Word.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 
-from threadline_formats.docx.language import LEFT_TO_RIGHT_STRETCH, Target, mark_run
-from threadline_formats.docx.looks import Look
-from threadline_formats.docx.markup import (
+from threadline_formats.docx.inlines import Atom, Inline, Original, Text
+from threadline_formats.docx.language import LEFT_TO_RIGHT_STRETCH, ProofingLanguage, mark_run
+from threadline_formats.docx.properties import (
     attribute,
     beside,
     is_drawing,
@@ -17,7 +17,7 @@ from threadline_formats.docx.markup import (
     short,
     unused_id,
 )
-from threadline_formats.docx.nodes import Atom, Node, Piece, Text
+from threadline_formats.docx.run_format import RunFormat
 from threadline_formats.docx.scanning import NO_BREAK_HYPHEN, SETTINGS
 from threadline_formats.xmlfile import XML_SPACE, Element, legal_text
 
@@ -25,12 +25,12 @@ _RANGES = ("bookmark", "commentRange", "perm", "moveFromRange", "moveToRange")
 
 
 class Writer:
-    def __init__(self, target: Target | None) -> None:
+    def __init__(self, target: ProofingLanguage | None) -> None:
         self._target = target
-        self._blank_runs: dict[tuple[Look, object, bool], Element] = {}
+        self._blank_runs: dict[tuple[RunFormat, object, bool], Element] = {}
         self._has_hyphen_elements = False
 
-    def fill(self, paragraph: Element, nodes: Sequence[Node]) -> None:
+    def fill(self, paragraph: Element, nodes: Sequence[Inline]) -> None:
         hyphens = paragraph.iter(beside(paragraph.tag, "noBreakHyphen"))
         self._has_hyphen_elements = next(hyphens, None) is not None
         for element in list(paragraph):
@@ -40,15 +40,15 @@ class Writer:
         if not all(isinstance(node, Text) for node in nodes):
             _put_starts_first(paragraph)
 
-    def _append(self, parent: Element, nodes: Sequence[Piece | Node]) -> None:
+    def _append(self, parent: Element, nodes: Sequence[Original | Inline]) -> None:
         for node in nodes:
             if isinstance(node, Text):
                 self._append_text(parent, node)
-            elif isinstance(node, Piece):
-                holder = parent
-                if node.look:
-                    parent.append(holder := _empty_run(parent, node.look))
-                holder.append(node.element)
+            elif isinstance(node, Original):
+                container = parent
+                if node.run_format:
+                    parent.append(container := _empty_run(parent, node.run_format))
+                container.append(node.element)
             elif isinstance(node, Atom):
                 self._append(parent, node.parts)
             else:
@@ -66,7 +66,7 @@ class Writer:
         for number, stretch in enumerate(LEFT_TO_RIGHT_STRETCH.split(text) if is_mixed else (text,)):
             if not stretch:
                 continue
-            run = copy(self._blank_run(parent, node.look, is_mixed and number % 2 == 0))
+            run = copy(self._blank_run(parent, node.run_format, is_mixed and number % 2 == 0))
             first, *others = stretch.split(NO_BREAK_HYPHEN) if self._has_hyphen_elements else (stretch,)
             run[-1].text = first
             for other in others:
@@ -74,10 +74,10 @@ class Writer:
                 run[-1].text = other
             parent.append(run)
 
-    def _blank_run(self, parent: Element, look: Look, is_right_to_left: bool) -> Element:
-        key = (look, parent.tag, is_right_to_left)
+    def _blank_run(self, parent: Element, run_format: RunFormat, is_right_to_left: bool) -> Element:
+        key = (run_format, parent.tag, is_right_to_left)
         if key not in self._blank_runs:
-            run = self._blank_runs[key] = _empty_run(parent, look)
+            run = self._blank_runs[key] = _empty_run(parent, run_format)
             if self._target:
                 mark_run(run, self._target, is_right_to_left)
             run.append(make(run, "t"))
@@ -86,10 +86,10 @@ class Writer:
         return self._blank_runs[key]
 
 
-def _empty_run(like: Element, look: Look) -> Element:
+def _empty_run(like: Element, run_format: RunFormat) -> Element:
     run = make(like, "r")
-    if look.properties is not None:
-        run.append(copy(look.properties))
+    if run_format.properties is not None:
+        run.append(copy(run_format.properties))
     return run
 
 

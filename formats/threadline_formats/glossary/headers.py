@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from babel import Locale
 
-from threadline_formats import languages
 from threadline_formats.glossary.termbase import ANY_SOURCE, ANY_TARGET, FORBIDDEN, KEEP, tidy
+from threadline_formats.text import languages
 
 
 class Holds(Enum):

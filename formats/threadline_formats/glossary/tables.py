@@ -18,7 +18,7 @@ from threadline_formats.glossary.termbase import (
     YES,
     Concept,
     Termbase,
-    Usage,
+    TermStatus,
     Wording,
     tidy,
     usage_of,
@@ -135,12 +135,15 @@ def _concept(row: list[str], columns: _Columns, has_synonyms: bool) -> Concept:
         elif column.holds is Holds.FORBIDDEN and cell.lower() not in YES | NO:
             texts = _split(cell, _BETWEEN_LISTED)
             wordings += [
-                Wording(column.language or ANY_TARGET, text, Usage.FORBIDDEN, note) for text in texts
+                Wording(column.language or ANY_TARGET, text, TermStatus.FORBIDDEN, note) for text in texts
             ]
         elif column.holds is Holds.KEEP and not terms and cell.lower() not in YES | NO:
-            wordings.append(Wording(ANY_SOURCE, tidy(_unguarded(cell)), Usage.KEEP, note))
+            wordings.append(Wording(ANY_SOURCE, tidy(_unguarded(cell)), TermStatus.KEEP, note))
     if any(map(_is_remark, terms)):
-        return [one if one.usage is Usage.FORBIDDEN else one._replace(usage=Usage.KEEP) for one in wordings]
+        return [
+            one if one.usage is TermStatus.FORBIDDEN else one._replace(usage=TermStatus.KEEP)
+            for one in wordings
+        ]
     return wordings
 
 

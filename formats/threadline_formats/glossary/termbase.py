@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from threadline_formats.languages import Fit
 from threadline_formats.terms import Term
+from threadline_formats.text.languages import Fit
 from threadline_formats.units import Side, implied_source, side_of
 
 # In place of a language, where a file says only which side a wording is on.
@@ -33,7 +33,7 @@ FORBIDDEN = re.compile(
 _PREFERRED = re.compile(r"^\W*(?:prefer|préfér|bevorzugt|vorzug|recommended)", re.I)
 
 
-class Usage(IntEnum):
+class TermStatus(IntEnum):
     PREFERRED = 0
     ADMITTED = 1
     KEEP = 2
@@ -44,18 +44,22 @@ class Usage(IntEnum):
 class Wording(NamedTuple):
     language: str
     text: str
-    usage: Usage = Usage.ADMITTED
+    usage: TermStatus = TermStatus.ADMITTED
     note: str = ""
 
 
 Concept = Sequence[Wording]
 
 
-def usage_of(statuses: Iterable[str]) -> Usage:
+def usage_of(statuses: Iterable[str]) -> TermStatus:
     """Tools and people have many words for these; the strictest one given counts."""
     given = list(statuses)
-    meanings = ((FORBIDDEN, Usage.FORBIDDEN), (KEEP, Usage.KEEP), (_PREFERRED, Usage.PREFERRED))
-    return next((usage for words, usage in meanings if any(map(words.search, given))), Usage.ADMITTED)
+    meanings = (
+        (FORBIDDEN, TermStatus.FORBIDDEN),
+        (KEEP, TermStatus.KEEP),
+        (_PREFERRED, TermStatus.PREFERRED),
+    )
+    return next((usage for words, usage in meanings if any(map(words.search, given))), TermStatus.ADMITTED)
 
 
 def tidy(text: str) -> str:
@@ -93,12 +97,16 @@ class Termbase:
             targets.sort(key=lambda one: not sides[one.language].is_same_code)
             for source in sources:
                 translated = [
-                    one for one in targets if one.usage is Usage.FORBIDDEN or source.usage is not Usage.KEEP
+                    one
+                    for one in targets
+                    if one.usage is TermStatus.FORBIDDEN or source.usage is not TermStatus.KEEP
                 ]
-                offered[source.text] += [source, *translated] if source.usage is Usage.KEEP else translated
+                offered[source.text] += (
+                    [source, *translated] if source.usage is TermStatus.KEEP else translated
+                )
                 notes[source.text] += [source.note, *(one.note for one in targets)]
             if not sources:
-                offered[""] += [one for one in targets if one.usage is Usage.FORBIDDEN]
+                offered[""] += [one for one in targets if one.usage is TermStatus.FORBIDDEN]
         return [_term(source, wordings, notes[source]) for source, wordings in offered.items() if wordings]
 
     def _sides(self, source_language: str | None, target_language: str) -> dict[str, Side]:
@@ -110,14 +118,16 @@ class Termbase:
         sides = {code: side for code, side in sides.items() if not side.is_target or side.fit is best}
         # Names to keep and words to avoid fit any pair, and must not hide that the terms do not.
         others = set(self.languages) - sides.keys()
-        translations = (one for concept in self.concepts for one in concept if one.usage < Usage.KEEP)
+        translations = (one for concept in self.concepts for one in concept if one.usage < TermStatus.KEEP)
         present = {side.is_target for side in sides.values()}
         present |= {one.language == ANY_TARGET for one in translations if one.language in _ANY}
         return {} if others and len(present) < 2 else sides | _ANY
 
 
 def _term(source: str, wordings: list[Wording], notes: list[str]) -> Term:
-    usable = sorted((one for one in wordings if one.usage is not Usage.FORBIDDEN), key=lambda one: one.usage)
+    usable = sorted(
+        (one for one in wordings if one.usage is not TermStatus.FORBIDDEN), key=lambda one: one.usage
+    )
     targets = dict.fromkeys(one.text for one in usable)
     forbidden = dict.fromkeys(one.text for one in wordings if one.text not in targets)
     return Term(source, tuple(targets), tuple(forbidden), next(filter(None, notes), ""))

@@ -9,7 +9,16 @@ from lxml import etree
 
 from threadline_formats.errors import FormatError
 from threadline_formats.glossary.headers import language_named
-from threadline_formats.glossary.termbase import ANY_SOURCE, NO, YES, Termbase, Usage, Wording, tidy, usage_of
+from threadline_formats.glossary.termbase import (
+    ANY_SOURCE,
+    NO,
+    YES,
+    Termbase,
+    TermStatus,
+    Wording,
+    tidy,
+    usage_of,
+)
 from threadline_formats.terms import Term
 from threadline_formats.xmlfile import XML_LANG, Element, XmlFile, legal_text, local_name
 
@@ -107,13 +116,15 @@ def spell_tbx(terms: Sequence[Term], source_language: str | None, target_languag
                 "term",
                 term.source,
             )
-        wordings = [(text, Usage.ADMITTED if n else Usage.PREFERRED) for n, text in enumerate(term.targets)]
-        if wordings := [*wordings, *((text, Usage.FORBIDDEN) for text in term.forbidden)]:
+        wordings = [
+            (text, TermStatus.ADMITTED if n else TermStatus.PREFERRED) for n, text in enumerate(term.targets)
+        ]
+        if wordings := [*wordings, *((text, TermStatus.FORBIDDEN) for text in term.forbidden)]:
             section = etree.SubElement(entry, "langSet", {XML_LANG: target_language})
             for text, usage in wordings:
                 holder = _add(section, "tig")
                 _add(holder, "term", text)
-                status = "deprecated" if usage is Usage.FORBIDDEN else usage.name.lower()
+                status = "deprecated" if usage is TermStatus.FORBIDDEN else usage.name.lower()
                 _add(holder, "termNote", f"{status}Term-admn-sts").set("type", "administrativeStatus")
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
-from threadline_formats.segment import Kind, Segment, Translation, codes, plain
-from threadline_formats.subtitles import flow, lines, wrapping
+from threadline_formats.subtitles import continuation, lines, wrapping
 from threadline_formats.subtitles.coding import CodedCue, encode
 from threadline_formats.subtitles.cues import Cue, Track, shown
 from threadline_formats.subtitles.tracks import open_track
+from threadline_formats.text.segment import Kind, Segment, Translation, codes, plain
 
 _SELF_WRAPPING = ("ASS", "SSA")
 
@@ -34,7 +34,7 @@ class Subtitles:
         self.warnings = track.warnings
         self.times: Sequence[tuple[float, float]] = [(cue.start, cue.end) for cue in cues]
         """Each segment's start and end, in seconds."""
-        run_ons = flow.run_ons([plain(coded.source) for _, coded in self._coded], self.times)
+        run_ons = continuation.run_ons([plain(coded.source) for _, coded in self._coded], self.times)
         self.segments = [
             Segment(
                 coded.source,
@@ -46,7 +46,7 @@ class Subtitles:
                 seconds=round(cue.end - cue.start, 3) if cue.end > cue.start else None,
             )
             for (_, coded), cue, starts_scene, continues in zip(
-                self._coded, cues, flow.scene_starts(self.times), run_ons, strict=True
+                self._coded, cues, continuation.scene_starts(self.times), run_ons, strict=True
             )
         ]
         timed = [s.label for s in self.segments if any(code.kind == "timing" for code in codes(s.source))]

@@ -8,15 +8,15 @@ from threadline_formats.document import NOTE_AUTHOR
 from threadline_formats.subtitles import syntax
 from threadline_formats.subtitles.clock import CLOCK, parse_clock
 from threadline_formats.subtitles.cues import OUR_NOTE, Cue
-from threadline_formats.subtitles.textfile import Layout, Line, Slot, split_lines
+from threadline_formats.subtitles.textfile import CueLocation, Line, ParsedText, split_lines
 
 _USUAL_COLUMNS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
 _ENTRY = re.compile(r"\s*(Format|Dialogue|Comment|Style|fontname|filename)\s*:\s*(.*)", re.IGNORECASE)
 _EXTRAS = {"style": "styles", "fontname": "attached fonts", "filename": "attached pictures"}
 
 
-def parse_ass(text: str) -> Layout:
-    layout = Layout(syntax.ASS)
+def parse_ass(text: str) -> ParsedText:
+    layout = ParsedText(syntax.ASS)
     columns = _USUAL_COLUMNS
     for number, line in enumerate(split_lines(text), 1):
         if not (entry := _ENTRY.fullmatch(line.text)):
@@ -38,7 +38,7 @@ def parse_ass(text: str) -> Layout:
     return layout
 
 
-def _slot(line: Line, columns: list[str], values: list[str], number: int) -> Slot:
+def _slot(line: Line, columns: list[str], values: list[str], number: int) -> CueLocation:
     event = dict(zip(columns, values, strict=True))
     times = [re.search(CLOCK, event.get(column, "")) for column in ("start", "end")]
     start, end = (parse_clock(time[0]) if time else 0.0 for time in times)
@@ -48,4 +48,4 @@ def _slot(line: Line, columns: list[str], values: list[str], number: int) -> Slo
     changed = {"name": NOTE_AUTHOR, "effect": "", "text": ""}
     comment = ",".join(changed.get(column, value) for column, value in zip(columns, values, strict=True))
     around_note = (f"Comment: {comment}", line.ending or "\n")
-    return Slot(cue, (line.end - len(values[-1]), line.end), "\\N", line.start, "", around_note)
+    return CueLocation(cue, (line.end - len(values[-1]), line.end), "\\N", line.start, "", around_note)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from threadline_formats.subtitles import syntax
 from threadline_formats.subtitles.clock import CLOCK, parse_clock
 from threadline_formats.subtitles.cues import OUR_NOTE, Cue
-from threadline_formats.subtitles.textfile import Layout, Line, Slot, Span, split_lines
+from threadline_formats.subtitles.textfile import CueLocation, Line, ParsedText, Span, split_lines
 
 # A damaged timing still starts a cue, so that it is never translated as text.
 _ARROW_TIMING = re.compile(
@@ -39,7 +39,7 @@ class _Timing(NamedTuple):
     """The lines up to the next timing: the same list as its `above`."""
 
 
-def _timings(text: str, pattern: re.Pattern[str], layout: Layout) -> Iterator[_Timing]:
+def _timings(text: str, pattern: re.Pattern[str], layout: ParsedText) -> Iterator[_Timing]:
     between: list[Line] = []
     end = 0.0
     for number, line in enumerate(split_lines(text), 1):
@@ -81,7 +81,7 @@ def _take_number(above: list[Line], due: str, has_numbers: bool, is_double_space
     return number[2]
 
 
-def _parse_plain(text: str, pattern: re.Pattern[str], layout: Layout, is_numbered: bool) -> Layout:
+def _parse_plain(text: str, pattern: re.Pattern[str], layout: ParsedText, is_numbered: bool) -> ParsedText:
     timings = list(_timings(text, pattern, layout))
     opening = timings[0].above if timings else []
     has_numbers = any(line.text.strip() for line in opening)
@@ -93,20 +93,20 @@ def _parse_plain(text: str, pattern: re.Pattern[str], layout: Layout, is_numbere
     for count, (timing, number) in enumerate(zip(timings, numbers, strict=True), 1):
         span, words = _words(text, timing.below, timing)
         cue = Cue(number or str(count), timing.start, timing.end, syntax.tokenize(words, layout.syntax))
-        layout.slots.append(Slot(cue, span, timing.line.ending))
+        layout.slots.append(CueLocation(cue, span, timing.line.ending))
     return layout
 
 
-def parse_srt(text: str) -> Layout:
-    return _parse_plain(text, _ARROW_TIMING, Layout(syntax.SRT, has_comments=False), is_numbered=True)
+def parse_srt(text: str) -> ParsedText:
+    return _parse_plain(text, _ARROW_TIMING, ParsedText(syntax.SRT, has_comments=False), is_numbered=True)
 
 
-def parse_sbv(text: str) -> Layout:
-    return _parse_plain(text, _COMMA_TIMING, Layout(syntax.SBV, has_comments=False), is_numbered=False)
+def parse_sbv(text: str) -> ParsedText:
+    return _parse_plain(text, _COMMA_TIMING, ParsedText(syntax.SBV, has_comments=False), is_numbered=False)
 
 
-def parse_vtt(text: str) -> Layout:
-    layout = Layout(syntax.VTT)
+def parse_vtt(text: str) -> ParsedText:
+    layout = ParsedText(syntax.VTT)
     timings = list(_timings(text, _ARROW_TIMING, layout))
     if not text.lstrip().startswith("WEBVTT"):
         layout.warnings.append("the first line is not WEBVTT, so browsers will not show this file")
@@ -125,14 +125,16 @@ def parse_vtt(text: str) -> Layout:
     return layout
 
 
-def _vtt_slot(cue: Cue, words: Span, timing: _Timing, first: Line, earlier: Sequence[Slot]) -> Slot:
+def _vtt_slot(
+    cue: Cue, words: Span, timing: _Timing, first: Line, earlier: Sequence[CueLocation]
+) -> CueLocation:
     """A note needs an empty line above it. Where a cue has none, its notes go higher up and name it."""
     ending = timing.line.ending or "\n"
     has_room = bool(timing.above) and not timing.above[-1].text
     if has_room or not earlier:
-        return Slot(cue, words, ending, first.start, "" if has_room else ending, ("NOTE ", ending * 2))
+        return CueLocation(cue, words, ending, first.start, "" if has_room else ending, ("NOTE ", ending * 2))
     around_note = ("NOTE ", f" [on cue {len(earlier) + 1}]{ending * 2}")
-    return Slot(cue, words, ending, earlier[-1].notes_at, earlier[-1].before_notes, around_note)
+    return CueLocation(cue, words, ending, earlier[-1].notes_at, earlier[-1].before_notes, around_note)
 
 
 def _take_identifier(above: list[Line]) -> Line | None:
@@ -159,7 +161,7 @@ def _split_payload(below: Sequence[Line]) -> tuple[list[Line], list[list[Line]]]
     return payload, paragraphs
 
 
-def _read_blocks(text: str, paragraphs: Sequence[Sequence[Line]], layout: Layout) -> tuple[str, ...]:
+def _read_blocks(text: str, paragraphs: Sequence[Sequence[Line]], layout: ParsedText) -> tuple[str, ...]:
     """Records what stands between two cues, and gives other people's comments."""
     comments = []
     for lines in paragraphs:

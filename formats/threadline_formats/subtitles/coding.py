@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from itertools import count, groupby
 from typing import NamedTuple
 
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Content, Role, content, join_strings
-from threadline_formats.subtitles.cues import Markup, Token, shown
+from threadline_formats.subtitles.cues import CueMarkup, CueToken, shown
 from threadline_formats.subtitles.lines import squeezed, unwrap
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Code, Content, Role, content, join_strings
 
 
 class _Mark(NamedTuple):
     """The markup that one code stands for."""
 
-    tokens: tuple[Token, ...]
+    tokens: tuple[CueToken, ...]
     role: Role = Role.SINGLE
     pair: int = 0
 
@@ -25,20 +25,20 @@ class _Mark(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class CodedCue:
     source: Content
-    lead: tuple[Token, ...]
-    trail: tuple[Token, ...]
+    lead: tuple[CueToken, ...]
+    trail: tuple[CueToken, ...]
     """Markup at the edges applies to any wording, so it is no part of `source`."""
-    marks: dict[tuple[int, Role], tuple[Token, ...]]
+    marks: dict[tuple[int, Role], tuple[CueToken, ...]]
 
-    def tokens(self, target: Content) -> list[Token]:
+    def tokens(self, target: Content) -> list[CueToken]:
         """What goes between `lead` and `trail`."""
-        tokens: list[Token] = []
+        tokens: list[CueToken] = []
         for part in target:
             tokens += [part] if isinstance(part, str) else self.marks.get((part.id, part.role), [part.text])
         return [squeezed(token) if isinstance(token, str) else token for token in join_strings(tokens)]
 
 
-def encode(tokens: Sequence[Token], line_before: str = "") -> CodedCue:
+def encode(tokens: Sequence[CueToken], line_before: str = "") -> CodedCue:
     """`line_before` is the last line of the cue before."""
     pieces = _paired(unwrap(tokens, line_before))
     lead, trail = _strip_edges(pieces)
@@ -52,21 +52,21 @@ def encode(tokens: Sequence[Token], line_before: str = "") -> CodedCue:
         number = ids[piece.pair] if piece.role is Role.CLOSE else next(numbers)
         ids[piece.pair] = number
         marks[number, piece.role] = piece.tokens
-        text, kinds = shown(piece.tokens), [t.kind for t in piece.tokens if isinstance(t, Markup)]
+        text, kinds = shown(piece.tokens), [t.kind for t in piece.tokens if isinstance(t, CueMarkup)]
         kind, text = ("break", "\n") if "\n" in text else (kinds[0], text)
         parts.append(Code(number, piece.role, kind, text, fixed=piece.role is Role.SINGLE))
     source = content(re.sub(" +", " ", p) if isinstance(p, str) else p for p in content(parts))
     return CodedCue(protect(source), lead, trail, marks)
 
 
-def _is_gap(token: Token) -> bool:
-    return isinstance(token, Markup) or token.isspace()
+def _is_gap(token: CueToken) -> bool:
+    return isinstance(token, CueMarkup) or token.isspace()
 
 
-def _paired(tokens: Sequence[Token]) -> list[str | _Mark]:
+def _paired(tokens: Sequence[CueToken]) -> list[str | _Mark]:
     """Tags that do not nest stay single."""
     pieces: list[str | _Mark] = []
-    unclosed: list[tuple[Markup, int]] = []
+    unclosed: list[tuple[CueMarkup, int]] = []
     for is_gap, grouped in groupby(tokens, _is_gap):
         run = tuple(grouped)
         if is_gap and _is_seam(run, [tag for tag, _ in unclosed]):
@@ -74,9 +74,9 @@ def _paired(tokens: Sequence[Token]) -> list[str | _Mark]:
             continue
         for token in run:
             pieces.append(token if isinstance(token, str) else _Mark((token,)))
-            if isinstance(token, Markup) and token.role is Role.OPEN:
+            if isinstance(token, CueMarkup) and token.role is Role.OPEN:
                 unclosed.append((token, len(pieces) - 1))
-            elif isinstance(token, Markup) and token.role is Role.CLOSE:
+            elif isinstance(token, CueMarkup) and token.role is Role.CLOSE:
                 depth = next(
                     (n for n in reversed(range(len(unclosed))) if unclosed[n][0].name == token.name), None
                 )
@@ -88,9 +88,9 @@ def _paired(tokens: Sequence[Token]) -> list[str | _Mark]:
     return pieces
 
 
-def _is_seam(run: Sequence[Token], unclosed: Sequence[Markup]) -> bool:
+def _is_seam(run: Sequence[CueToken], unclosed: Sequence[CueMarkup]) -> bool:
     """Whether tags close only to open again, as around each line or each timed word."""
-    tags = [token for token in run if isinstance(token, Markup) and token.role is not Role.SINGLE]
+    tags = [token for token in run if isinstance(token, CueMarkup) and token.role is not Role.SINGLE]
     depth = len(tags) // 2
     if not 0 < depth <= len(unclosed):
         return False
@@ -99,9 +99,9 @@ def _is_seam(run: Sequence[Token], unclosed: Sequence[Markup]) -> bool:
     return closes_them and [(t.role, t.raw) for t in opening] == [(Role.OPEN, t.raw) for t in current]
 
 
-def _single(run: Sequence[Token]) -> list[str | _Mark]:
+def _single(run: Sequence[CueToken]) -> list[str | _Mark]:
     """One mark for a run of markup. A space in the run still separates the words."""
-    markup = tuple(token for token in run if isinstance(token, Markup))
+    markup = tuple(token for token in run if isinstance(token, CueMarkup))
     is_spaced = len(markup) < len(run) and "\n" not in shown(markup)
     return [_Mark(markup), " "] if is_spaced else [_Mark(markup)]
 
@@ -110,7 +110,7 @@ def _is_loose(piece: str | _Mark) -> bool:
     return piece.isspace() if isinstance(piece, str) else piece.role is Role.SINGLE
 
 
-def _tokens(piece: str | _Mark) -> tuple[Token, ...]:
+def _tokens(piece: str | _Mark) -> tuple[CueToken, ...]:
     return (piece,) if isinstance(piece, str) else piece.tokens
 
 
@@ -123,9 +123,9 @@ def _with_runs_joined(pieces: Sequence[str | _Mark]) -> Iterator[str | _Mark]:
             yield from run
 
 
-def _strip_edges(pieces: list[str | _Mark]) -> tuple[tuple[Token, ...], tuple[Token, ...]]:
-    lead: tuple[Token, ...] = ()
-    trail: tuple[Token, ...] = ()
+def _strip_edges(pieces: list[str | _Mark]) -> tuple[tuple[CueToken, ...], tuple[CueToken, ...]]:
+    lead: tuple[CueToken, ...] = ()
+    trail: tuple[CueToken, ...] = ()
     while pieces:
         first, last = pieces[0], pieces[-1]
         if _is_loose(first):

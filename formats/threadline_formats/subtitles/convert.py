@@ -18,13 +18,13 @@ import pysubs2
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
-from threadline_formats.segment import Role
 from threadline_formats.subtitles import lines, syntax
 from threadline_formats.subtitles.clock import clock
-from threadline_formats.subtitles.cues import BREAK, Cue, Markup, Token, shown
+from threadline_formats.subtitles.cues import BREAK, Cue, CueMarkup, CueToken, shown
 from threadline_formats.subtitles.textfile import TextTrack
 from threadline_formats.subtitles.tracks import FORMATS, open_track
 from threadline_formats.subtitles.ttml import LOOKS
+from threadline_formats.text.segment import Role
 
 UNTIMED_SECONDS = 5
 _SUBSTATION = ("ASS", "SSA")
@@ -46,7 +46,7 @@ _LOSSES = {
 }
 
 
-class _Target(NamedTuple):
+class _Writer(NamedTuple):
     write: Callable[[Sequence[Cue], str], str]
     tags: tuple[str, str] | None
     """How a look opens and closes."""
@@ -117,14 +117,14 @@ def _between_substation_versions(track: TextTrack, wanted: str) -> str | None:
     return script.to_string(wanted.lower()) if is_whole else None
 
 
-def _portable(cue: Cue, target: _Target, lost: Counter[str]) -> Cue:
+def _portable(cue: Cue, target: _Writer, lost: Counter[str]) -> Cue:
     """With only the markup that the target has, spelled its way and closed on each line."""
     dropped = {"speaker names"} if cue.speaker and not target.has_speakers else set()
-    markup = [token for token in cue.tokens if isinstance(token, Markup)]
+    markup = [token for token in cue.tokens if isinstance(token, CueMarkup)]
     for token in markup:
         is_carried = (token.kind == "voice" and cue.speaker) or _is_only_looks(token)
         dropped |= {_LOSSES[token.kind]} if token.kind in _LOSSES and not is_carried else set()
-    tokens: list[Token] = []
+    tokens: list[CueToken] = []
     for line in _looks_by_line(cue.tokens):
         tokens += [BREAK] if tokens else []
         for looks, run in groupby(line, lambda character: character[1]):
@@ -132,7 +132,7 @@ def _portable(cue: Cue, target: _Target, lost: Counter[str]) -> Cue:
             dropped |= {"italics, bold and underline"} if looks and not target.tags else set()
     alignment = _ALIGNMENT.search("".join(token.raw for token in markup))
     if alignment and target.has_alignment:
-        tokens.insert(0, Markup(f"{{{alignment[0]}}}"))
+        tokens.insert(0, CueMarkup(f"{{{alignment[0]}}}"))
     elif alignment:
         dropped.add("positions")
     if target.without_escapes and target.without_escapes.unsafe.search(shown(tokens)):
@@ -141,16 +141,16 @@ def _portable(cue: Cue, target: _Target, lost: Counter[str]) -> Cue:
     return replace(cue, tokens=tuple(tokens), end=UNTIMED_SECONDS if _is_untimed(cue) else cue.end)
 
 
-def _is_only_looks(token: Markup) -> bool:
+def _is_only_looks(token: CueMarkup) -> bool:
     return token.raw.startswith("{") and _SWITCH.sub("", _ALIGNMENT.sub("", token.raw)) == "{}"
 
 
-def _looks_by_line(tokens: Sequence[Token]) -> Iterator[list[tuple[str, tuple[str, ...]]]]:
+def _looks_by_line(tokens: Sequence[CueToken]) -> Iterator[list[tuple[str, tuple[str, ...]]]]:
     """Each line that shows something, as characters with their looks."""
     looks: set[str] = set()
     characters: list[tuple[str, tuple[str, ...]]] = []
     for token in tokens:
-        if isinstance(token, Markup):
+        if isinstance(token, CueMarkup):
             looks = _switched(looks, token)
         current = tuple(sorted(looks))
         for character in lines.squeezed(token) if isinstance(token, str) else token.text:
@@ -164,7 +164,7 @@ def _looks_by_line(tokens: Sequence[Token]) -> Iterator[list[tuple[str, tuple[st
             yield line
 
 
-def _switched(looks: set[str], token: Markup) -> set[str]:
+def _switched(looks: set[str], token: CueMarkup) -> set[str]:
     if token.kind in _LETTERS:
         return looks | {token.kind} if token.role is Role.OPEN else looks - {token.kind}
     for letter, value in _SWITCH.findall(token.raw) if token.raw.startswith("{") else ():
@@ -173,11 +173,11 @@ def _switched(looks: set[str], token: Markup) -> set[str]:
     return looks
 
 
-def _dressed(text: str, looks: Sequence[str], target: _Target) -> list[Token]:
+def _dressed(text: str, looks: Sequence[str], target: _Writer) -> list[CueToken]:
     if not target.tags:
         return [text]
     opening, closing = (
-        [Markup(tag.format(letter=_LETTERS[kind], style=LOOKS[kind])) for kind in looks]
+        [CueMarkup(tag.format(letter=_LETTERS[kind], style=LOOKS[kind])) for kind in looks]
         for tag in target.tags
     )
     return [*opening, text, *reversed(closing)]
@@ -238,12 +238,12 @@ def _ttml(cues: Sequence[Cue], language: str) -> str:
 _ANGLE_TAGS = ("<{letter}>", "</{letter}>")
 _BRACE_TAGS = ("{{\\{letter}1}}", "{{\\{letter}0}}")
 _TARGETS = {
-    "SRT": _Target(_srt, _ANGLE_TAGS, syntax.SRT, has_alignment=True),
-    "SBV": _Target(_sbv, None, syntax.SBV),
-    "WebVTT": _Target(_vtt, _ANGLE_TAGS, has_speakers=True),
-    "ASS": _Target(
+    "SRT": _Writer(_srt, _ANGLE_TAGS, syntax.SRT, has_alignment=True),
+    "SBV": _Writer(_sbv, None, syntax.SBV),
+    "WebVTT": _Writer(_vtt, _ANGLE_TAGS, has_speakers=True),
+    "ASS": _Writer(
         partial(_substation, "ass"), _BRACE_TAGS, syntax.ASS, has_alignment=True, has_speakers=True
     ),
-    "SSA": _Target(partial(_substation, "ssa"), _BRACE_TAGS, syntax.ASS, has_speakers=True),
-    "TTML": _Target(_ttml, ('<span tts:{style[0]}="{style[1]}">', "</span>")),
+    "SSA": _Writer(partial(_substation, "ssa"), _BRACE_TAGS, syntax.ASS, has_speakers=True),
+    "TTML": _Writer(_ttml, ('<span tts:{style[0]}="{style[1]}">', "</span>")),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
-from threadline_formats.segment import Role
+from threadline_formats.text.segment import Role
 from threadline_formats.xmlfile import Element
 
 OUR_NOTE = f"(?:{NOTE_AUTHOR}|{FLAG_AUTHOR}): "
@@ -16,7 +16,7 @@ OUR_NOTE = f"(?:{NOTE_AUTHOR}|{FLAG_AUTHOR}): "
 
 
 @dataclass(frozen=True, slots=True)
-class Markup:
+class CueMarkup:
     """Anything in a cue that is not its words."""
 
     raw: str
@@ -30,9 +30,9 @@ class Markup:
     node: Element | None = None
 
 
-BREAK = Markup("\n", kind="break", text="\n")
+BREAK = CueMarkup("\n", kind="break", text="\n")
 
-Token = str | Markup
+CueToken = str | CueMarkup
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Cue:
     start: float
     end: float
     """Equals `start` when the file does not say."""
-    tokens: tuple[Token, ...]
+    tokens: tuple[CueToken, ...]
     speaker: str = ""
     comments: tuple[str, ...] = ()
 
@@ -60,7 +60,7 @@ class Track(Protocol):
     def extras(self) -> Sequence[str]:
         """Names of what the file holds outside its cues' text and times."""
 
-    def replace(self, position: int, tokens: Sequence[Token], notes: Sequence[str]) -> None:
+    def replace(self, position: int, tokens: Sequence[CueToken], notes: Sequence[str]) -> None:
         """The notes, of one line each, take the place of our earlier ones on this cue."""
 
     def remove_notes(self) -> int: ...
@@ -68,5 +68,5 @@ class Track(Protocol):
     def save(self, output: Path, language: str | None) -> None: ...
 
 
-def shown(tokens: Iterable[Token]) -> str:
+def shown(tokens: Iterable[CueToken]) -> str:
     return "".join([token if isinstance(token, str) else token.text for token in tokens])

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from threadline_formats.segment import Role, join_strings
-from threadline_formats.subtitles.cues import BREAK, Markup, Token, shown
+from threadline_formats.subtitles.cues import BREAK, CueMarkup, CueToken, shown
+from threadline_formats.text.segment import Role, join_strings
 from threadline_formats.xmlfile import legal_text
 
 # More lines than this are a list, such as credits.
@@ -26,9 +26,9 @@ def squeezed(text: str) -> str:
     return _SPACES.sub(" ", legal_text(_SPACES.sub(" ", text)))
 
 
-def split(tokens: Sequence[Token]) -> list[list[Token]]:
+def split(tokens: Sequence[CueToken]) -> list[list[CueToken]]:
     """The lines between plain breaks, without spaces at their ends."""
-    lines: list[list[Token]] = [[]]
+    lines: list[list[CueToken]] = [[]]
     for token in tokens:
         if token is BREAK:
             lines.append([])
@@ -37,7 +37,7 @@ def split(tokens: Sequence[Token]) -> list[list[Token]]:
     return [_trimmed(join_strings(line)) for line in lines]
 
 
-def _trimmed(line: list[Token]) -> list[Token]:
+def _trimmed(line: list[CueToken]) -> list[CueToken]:
     if line and isinstance(line[0], str):
         line[0] = line[0].lstrip()
     if line and isinstance(line[-1], str):
@@ -45,7 +45,7 @@ def _trimmed(line: list[Token]) -> list[Token]:
     return join_strings(line)
 
 
-def unwrap(tokens: Sequence[Token], line_before: str) -> list[Token]:
+def unwrap(tokens: Sequence[CueToken], line_before: str) -> list[CueToken]:
     """With a space for each break that only wraps."""
     lines = split(tokens)
     unwrapped = list(lines[0])
@@ -58,13 +58,13 @@ def unwrap(tokens: Sequence[Token], line_before: str) -> list[Token]:
     return join_strings(unwrapped)
 
 
-def _is_meant(upper: Sequence[Token], lower: Sequence[Token]) -> bool:
+def _is_meant(upper: Sequence[CueToken], lower: Sequence[CueToken]) -> bool:
     above, below = shown(upper).strip(), shown(lower).strip()
     if not above or not below:
         return True
     label = _SPEAKER.fullmatch(above) or _SPEAKER.match(below)
-    restyles = isinstance(lower[0], Markup) and (
-        lower[0].role is Role.SINGLE or isinstance(upper[-1], Markup)
+    restyles = isinstance(lower[0], CueMarkup) and (
+        lower[0].role is Role.SINGLE or isinstance(upper[-1], CueMarkup)
     )
     return bool(
         DASH.match(below)
@@ -77,12 +77,12 @@ def _is_meant(upper: Sequence[Token], lower: Sequence[Token]) -> bool:
     )
 
 
-def _is_set_apart(line: Sequence[Token]) -> bool:
+def _is_set_apart(line: Sequence[CueToken]) -> bool:
     """A line in a style of its own is another voice."""
-    return [t.role for t in (line[0], line[-1]) if isinstance(t, Markup)] == [Role.OPEN, Role.CLOSE]
+    return [t.role for t in (line[0], line[-1]) if isinstance(t, CueMarkup)] == [Role.OPEN, Role.CLOSE]
 
 
-def with_dashes_at_line_starts(tokens: Sequence[Token], original: Sequence[Token]) -> list[Token]:
+def with_dashes_at_line_starts(tokens: Sequence[CueToken], original: Sequence[CueToken]) -> list[CueToken]:
     """Moves a dialogue's break back to its dash, where a translation has parted the two."""
     tokens = list(tokens)
     turns = [line for line in split(original)[1:] if DASH.match(shown(line))]

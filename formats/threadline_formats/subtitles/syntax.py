@@ -8,8 +8,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from threadline_formats.segment import Role, join_strings
-from threadline_formats.subtitles.cues import BREAK, Markup, Token
+from threadline_formats.subtitles.cues import BREAK, CueMarkup, CueToken
+from threadline_formats.text.segment import Role, join_strings
 
 STYLE_TAGS = {"i": "italic", "b": "bold", "u": "underline"}
 _TAG_KINDS = {**STYLE_TAGS, "s": "strike", "v": "voice", "ruby": "ruby", "rt": "ruby"}
@@ -62,8 +62,8 @@ ASS = Syntax(
 )
 
 
-def tokenize(raw: str, syntax: Syntax) -> tuple[Token, ...]:
-    tokens: list[Token] = []
+def tokenize(raw: str, syntax: Syntax) -> tuple[CueToken, ...]:
+    tokens: list[CueToken] = []
     done = 0
     for match in syntax.markup.finditer(raw):
         tokens += [raw[done : match.start()], _READERS[match.lastgroup or ""](match[0])]
@@ -71,44 +71,44 @@ def tokenize(raw: str, syntax: Syntax) -> tuple[Token, ...]:
     return tuple(join_strings([*tokens, raw[done:]]))
 
 
-def _tag(raw: str) -> Token:
+def _tag(raw: str) -> CueToken:
     name = re.split(r"[^\w]", raw.lstrip("</"), maxsplit=1)[0].lower()
     if name == "br":
-        return Markup(raw, kind="break", text="\n")
+        return CueMarkup(raw, kind="break", text="\n")
     role = Role.CLOSE if raw[1] == "/" else Role.OPEN
-    return Markup(raw, role, _TAG_KINDS.get(name, "style"), name=name)
+    return CueMarkup(raw, role, _TAG_KINDS.get(name, "style"), name=name)
 
 
-def _override(raw: str) -> Token:
+def _override(raw: str) -> CueToken:
     if switch := _ASS_SWITCH.fullmatch(raw):
         role = Role.OPEN if switch[2] == "1" else Role.CLOSE
-        return Markup(raw, role, _TAG_KINDS[switch[1]], name=f"\\{switch[1]}")
-    return Markup(raw, kind="timing" if _KARAOKE.search(raw) else "style")
+        return CueMarkup(raw, role, _TAG_KINDS[switch[1]], name=f"\\{switch[1]}")
+    return CueMarkup(raw, kind="timing" if _KARAOKE.search(raw) else "style")
 
 
-def _entity(raw: str) -> Token:
+def _entity(raw: str) -> CueToken:
     character = html.unescape(raw)
     if len(character) != 1:
-        return Markup(raw, kind="character", text=raw)
+        return CueMarkup(raw, kind="character", text=raw)
     if character.isprintable() and not character.isspace():
         return character
-    return Markup(raw, kind="space", text="\xa0" if character.isspace() else "")
+    return CueMarkup(raw, kind="space", text="\xa0" if character.isspace() else "")
 
 
-_READERS: dict[str, Callable[[str], Token]] = {
+_READERS: dict[str, Callable[[str], CueToken]] = {
     "newline": lambda raw: BREAK,
-    "break": lambda raw: Markup(raw, kind="break", text="\n"),
-    "space": lambda raw: Markup(raw, kind="space", text="\xa0"),
-    "timing": lambda raw: Markup(raw, kind="timing"),
-    "drawing": lambda raw: Markup(raw, kind="drawing"),
-    "literal": lambda raw: Markup(raw, kind="character", text=raw),
+    "break": lambda raw: CueMarkup(raw, kind="break", text="\n"),
+    "space": lambda raw: CueMarkup(raw, kind="space", text="\xa0"),
+    "timing": lambda raw: CueMarkup(raw, kind="timing"),
+    "drawing": lambda raw: CueMarkup(raw, kind="drawing"),
+    "literal": lambda raw: CueMarkup(raw, kind="character", text=raw),
     "tag": _tag,
     "override": _override,
     "entity": _entity,
 }
 
 
-def spell(tokens: Sequence[Token], syntax: Syntax, line_break: str, original: str = "") -> str:
+def spell(tokens: Sequence[CueToken], syntax: Syntax, line_break: str, original: str = "") -> str:
     """Where it is safe, a character keeps its spelling (`&` or `&amp;`) from the `original` cue."""
     spellings = _spellings(original, syntax)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from threadline_formats.files import atomic_write
-from threadline_formats.subtitles.cues import Cue, Token
+from threadline_formats.subtitles.cues import Cue, CueToken
 from threadline_formats.subtitles.sidecar import Sidecar
 from threadline_formats.subtitles.syntax import Syntax, spell
 
@@ -47,7 +47,7 @@ def split_lines(text: str) -> list[Line]:
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class CueLocation:
     """Where a cue's words are, and where and how notes on it are written."""
 
     cue: Cue
@@ -60,11 +60,11 @@ class Slot:
 
 
 @dataclass
-class Layout:
+class ParsedText:
     """What a format's parser found in a text."""
 
     syntax: Syntax
-    slots: list[Slot] = field(default_factory=list)
+    slots: list[CueLocation] = field(default_factory=list)
     our_notes: dict[int, list[Span]] = field(default_factory=dict)
     """By the position of the cue that they are about."""
     extras: list[str] = field(default_factory=list)
@@ -84,7 +84,7 @@ class Encoding(NamedTuple):
 
 
 class TextTrack:
-    def __init__(self, path: Path, format: str, text: str, encoding: Encoding, layout: Layout) -> None:
+    def __init__(self, path: Path, format: str, text: str, encoding: Encoding, layout: ParsedText) -> None:
         self.format = format
         self.language: str | None = None
         self.text = text
@@ -95,7 +95,7 @@ class TextTrack:
         self._sidecar = None if layout.has_comments else Sidecar(path)
         self._edits: list[tuple[int, int, str]] = []
 
-    def replace(self, position: int, tokens: Sequence[Token], notes: Sequence[str]) -> None:
+    def replace(self, position: int, tokens: Sequence[CueToken], notes: Sequence[str]) -> None:
         slot = self._layout.slots[position]
         words = spell(tokens, self._layout.syntax, "\n", self.text[slice(*slot.words)])
         if slot.line_break.isspace():

@@ -10,9 +10,9 @@ from lxml import etree
 
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
-from threadline_formats.segment import Role, join_strings
-from threadline_formats.subtitles.cues import BREAK, OUR_NOTE, Cue, Markup, Token
+from threadline_formats.subtitles.cues import BREAK, OUR_NOTE, Cue, CueMarkup, CueToken
 from threadline_formats.subtitles.ttml_times import attributes, intervals
+from threadline_formats.text.segment import Role, join_strings
 from threadline_formats.xmlfile import XML_LANG, XML_SPACE, Element, XmlFile, local_name
 
 LOOKS = {
@@ -54,21 +54,21 @@ class TtmlTrack:
             self.extras.append("pictures")
             self.warnings.append(f"{name}: text in pictures is not translated")
 
-    def _tokens(self, element: Element) -> Iterator[Token]:
+    def _tokens(self, element: Element) -> Iterator[CueToken]:
         yield from _text(element.text, element)
         preamble = _preamble(element)
         for child in element:
             if local_name(child) == "span":
                 own = attributes(child)
                 look = repr(sorted((key, own[key]) for key in own.keys() - _TIMING - {"id"}))
-                yield Markup(look, Role.OPEN, self._kind(own), node=child)
+                yield CueMarkup(look, Role.OPEN, self._kind(own), node=child)
                 yield from self._tokens(child)
-                yield Markup(look, Role.CLOSE, self._kind(own), node=child)
+                yield CueMarkup(look, Role.CLOSE, self._kind(own), node=child)
             elif local_name(child) == "br":
                 is_bare = not child.attrib and not len(child)
-                yield BREAK if is_bare else Markup("", kind="break", text="\n", node=child)
+                yield BREAK if is_bare else CueMarkup("", kind="break", text="\n", node=child)
             elif child not in preamble:
-                yield Markup("", kind="style", node=child)
+                yield CueMarkup("", kind="style", node=child)
             yield from _text(child.tail, element)
 
     def _kind(self, own: dict[str, str]) -> str:
@@ -79,7 +79,7 @@ class TtmlTrack:
         kinds = (kind for kind, (key, value) in LOOKS.items() if look.get(key) == value)
         return "ruby" if "ruby" in look else next(kinds, "style")
 
-    def replace(self, position: int, tokens: Sequence[Token], notes: Sequence[str]) -> None:
+    def replace(self, position: int, tokens: Sequence[CueToken], notes: Sequence[str]) -> None:
         paragraph = self._paragraphs[position]
         _fill(paragraph, tokens)
         self._written.append(paragraph)
@@ -109,7 +109,7 @@ class TtmlTrack:
             file.write(self._file.to_bytes())
 
 
-def _text(text: str | None, holder: Element) -> Iterator[Token]:
+def _text(text: str | None, holder: Element) -> Iterator[CueToken]:
     if not text or "\n" not in text:
         yield text or ""
         return
@@ -133,8 +133,8 @@ def _preamble(element: Element) -> list[Element]:
     return found
 
 
-def _fill(paragraph: Element, tokens: Sequence[Token]) -> None:
-    holders = [paragraph, *(t.node for t in tokens if isinstance(t, Markup) and t.role is Role.OPEN)]
+def _fill(paragraph: Element, tokens: Sequence[CueToken]) -> None:
+    holders = [paragraph, *(t.node for t in tokens if isinstance(t, CueMarkup) and t.role is Role.OPEN)]
     for holder in holders:
         if holder is not None:
             preamble = _preamble(holder)

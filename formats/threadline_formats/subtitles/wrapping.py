@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
-from threadline_formats import languages
-from threadline_formats.segment import Role, join_strings
 from threadline_formats.subtitles import lines
-from threadline_formats.subtitles.cues import BREAK, Markup, Token, shown
+from threadline_formats.subtitles.cues import BREAK, CueMarkup, CueToken, shown
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Role, join_strings
 
 LINE_WIDTH = 42
 WIDE_LINE_WIDTH = 16
@@ -51,7 +51,7 @@ def _character_width(character: str) -> float:
     return LINE_WIDTH / WIDE_LINE_WIDTH if unicodedata.east_asian_width(character) in "WF" else 1
 
 
-def wrap(tokens: Sequence[Token], most_lines: int, language: str | None) -> list[Token]:
+def wrap(tokens: Sequence[CueToken], most_lines: int, language: str | None) -> list[CueToken]:
     """Keeps the breaks that are there, and adds those that long lines need, up to `most_lines` in all."""
     parts = lines.split(tokens)
     spare = most_lines - len(shown(tokens).split("\n"))
@@ -65,7 +65,7 @@ def wrap(tokens: Sequence[Token], most_lines: int, language: str | None) -> list
     return [token for line in broken for token in (BREAK, *line)][1:]
 
 
-def _broken(line: list[Token], count: int, language: str) -> Iterator[list[Token]]:
+def _broken(line: list[CueToken], count: int, language: str) -> Iterator[list[CueToken]]:
     """As `count` lines, or fewer where there is no place to break."""
     text = "".join(token if isinstance(token, str) else "\xa0" * len(token.text) for token in line)
     costs = _break_costs(text, language) if count > 1 else {}
@@ -85,12 +85,12 @@ def _broken(line: list[Token], count: int, language: str) -> Iterator[list[Token
     yield from _broken(lower, count - 1, language)
 
 
-def _cut(line: Sequence[Token], place: int) -> list[Token]:
+def _cut(line: Sequence[CueToken], place: int) -> list[CueToken]:
     """With a break before the character at `place`, and before the tags that open on it."""
     atoms = [atom for token in line for atom in (token if isinstance(token, str) else [token])]
     ends = accumulate(1 if isinstance(atom, str) else len(atom.text) for atom in atoms)
     at = next(n for n, end in enumerate(ends) if end > place)
-    while isinstance(before := atoms[at - 1], Markup) and before.role is Role.OPEN:
+    while isinstance(before := atoms[at - 1], CueMarkup) and before.role is Role.OPEN:
         at -= 1
     return join_strings([*atoms[:at], BREAK, *atoms[at:]])
 

@@ -16,8 +16,8 @@ from lxml import etree
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
-from threadline_formats.languages import Fit, fit
-from threadline_formats.segment import Segment, Translation
+from threadline_formats.text.languages import Fit, fit
+from threadline_formats.text.segment import Segment, Translation
 from threadline_formats.tmx.editing import Edit, is_our_note, remove, segment_of, translate
 from threadline_formats.tmx.stream import TmxStream, unit_spans
 from threadline_formats.tmx.variants import language_of

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lxml import etree
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
-from threadline_formats.segment import Origin, Segment, Status, Translation, has_words, plain
+from threadline_formats.text.segment import Origin, Segment, Status, Translation, has_words, plain
 from threadline_formats.tmx.inline import fill_seg, read_segs
-from threadline_formats.tmx.marks import MACHINE_AUTHOR, is_machine_draft
+from threadline_formats.tmx.provenance import MACHINE_AUTHOR, is_machine_draft
 from threadline_formats.tmx.variants import choose, language_of, seg_of
 from threadline_formats.xmlfile import XML_LANG, Element, legal_text
 

@@ -8,9 +8,9 @@ from copy import deepcopy
 
 from lxml import etree
 
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Content, Role
-from threadline_formats.tmx.tags import Coded, Tag, text_tags, to_codes
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Code, Content, Role
+from threadline_formats.tmx.tags import CodedUnit, Tag, text_tags, to_codes
 from threadline_formats.xmlfile import Element, legal_text, local_name
 
 _ROLES = {"bpt": Role.OPEN, "bx": Role.OPEN, "ept": Role.CLOSE, "ex": Role.CLOSE}
@@ -22,7 +22,7 @@ _READS_AS = {"break": "\n", "tab": "\t"}
 _TEXT_TAG = re.compile(r"(</?[a-zA-Z]{1,4}\d{1,4}/?>)")
 
 
-def read_segs(source: Element, target: Element | None, has_text_tags: bool) -> Coded:
+def read_segs(source: Element, target: Element | None, has_text_tags: bool) -> CodedUnit:
     target_parts = [] if target is None else list(_parts(target, has_text_tags))
     return to_codes(list(_parts(source, has_text_tags)), target_parts)
 

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from threadline_formats.errors import FormatError
 from threadline_formats.tmx import reader, sdltm
-from threadline_formats.units import Tally, Unit
+from threadline_formats.units import ReadCounts, Unit
 
 _READERS = {".tmx": reader, ".sdltm": sdltm}
 MEMORY_SUFFIXES = tuple(_READERS)
 
 
 def read_units(
-    path: Path, source_language: str, target_language: str, tally: Tally | None = None
+    path: Path, source_language: str, target_language: str, tally: ReadCounts | None = None
 ) -> Iterator[Unit]:
     """In file order, whichever direction the file was made in. Broken units are counted in `tally`."""
     with _reading(path) as suffix:
-        yield from _READERS[suffix].read_units(path, source_language, target_language, tally or Tally())
+        yield from _READERS[suffix].read_units(path, source_language, target_language, tally or ReadCounts())
 
 
 def read_languages(path: Path, is_thorough: bool = True) -> tuple[str | None, Counter[str]]:

@@ -10,10 +10,10 @@ from lxml import etree
 
 from threadline_formats.errors import FormatError
 from threadline_formats.tmx.inline import read_pair
-from threadline_formats.tmx.marks import Marks, has_marks, read_marks
+from threadline_formats.tmx.provenance import Marks, has_marks, read_marks
 from threadline_formats.tmx.stream import TmxStream, unit_spans
 from threadline_formats.tmx.variants import choose, language_of, seg_of
-from threadline_formats.units import Tally, Unit
+from threadline_formats.units import ReadCounts, Unit
 from threadline_formats.xmlfile import Element
 
 _LANGUAGES = etree.XPath("tu/tuv/@xml:lang", smart_strings=False)
@@ -21,7 +21,7 @@ _IS_BILINGUAL = etree.XPath("count(tu/tuv[2]) * 2 = $n and count(tu/tuv) = $n an
 _UNMARKED = Marks()
 
 
-def read_units(path: Path, source_language: str, target_language: str, tally: Tally) -> Iterator[Unit]:
+def read_units(path: Path, source_language: str, target_language: str, tally: ReadCounts) -> Iterator[Unit]:
     with path.open("rb") as file:
         stream = TmxStream(file, path.name)
         for run in _sound_runs(stream, tally):
@@ -29,7 +29,7 @@ def read_units(path: Path, source_language: str, target_language: str, tally: Ta
 
 
 def read_languages(path: Path, is_thorough: bool) -> tuple[str | None, Counter[str]]:
-    tally = Tally()
+    tally = ReadCounts()
     with path.open("rb") as file:
         stream = TmxStream(file, path.name)
         for run in _sound_runs(stream, tally):
@@ -39,7 +39,7 @@ def read_languages(path: Path, is_thorough: bool) -> tuple[str | None, Counter[s
     return stream.source_language, tally.languages
 
 
-def _sound_runs(stream: TmxStream, tally: Tally) -> Iterator[Element]:
+def _sound_runs(stream: TmxStream, tally: ReadCounts) -> Iterator[Element]:
     for run in stream.runs():
         try:
             yield stream.parse(run)
@@ -56,7 +56,7 @@ def _sound_runs(stream: TmxStream, tally: Tally) -> Iterator[Element]:
 
 
 def _units(
-    run: Element, source_language: str, target_language: str, has_text_tags: bool, tally: Tally
+    run: Element, source_language: str, target_language: str, has_text_tags: bool, tally: ReadCounts
 ) -> Iterator[Unit]:
     is_marked = has_marks(run)
     for languages, segs in _stretches(run):

@@ -12,11 +12,11 @@ from pathlib import Path
 from lxml import etree
 
 from threadline_formats.errors import FormatError
-from threadline_formats.segment import Role
-from threadline_formats.tmx.marks import is_automatic_author, says_unreviewed
+from threadline_formats.text.segment import Role
+from threadline_formats.tmx.provenance import is_automatic_author, says_unreviewed
 from threadline_formats.tmx.tags import Tag, text_tags, to_codes
 from threadline_formats.tmx.variants import choose
-from threadline_formats.units import Tally, Unit
+from threadline_formats.units import ReadCounts, Unit
 from threadline_formats.xmlfile import local_name
 
 _ROLES = {"Start": Role.OPEN, "End": Role.CLOSE}
@@ -36,7 +36,7 @@ _LEVELS = {
 }
 
 
-def read_units(path: Path, source_language: str, target_language: str, tally: Tally) -> Iterator[Unit]:
+def read_units(path: Path, source_language: str, target_language: str, tally: ReadCounts) -> Iterator[Unit]:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, encoding="utf-8")
     with _database(path) as database:
         for memory, *languages, count in database.execute(_MEMORIES).fetchall():

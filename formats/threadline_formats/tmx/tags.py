@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from threadline_formats.placeholders import protect
-from threadline_formats.segment import Code, Content, Role, content, plain
+from threadline_formats.text.placeholders import protect
+from threadline_formats.text.segment import Code, Content, Role, content, plain
 from threadline_formats.units import pair_off
 from threadline_formats.xmlfile import Element
 
@@ -27,10 +27,10 @@ class Tag(NamedTuple):
     """Its element holds the text, so its ends can never be separated."""
 
 
-Tagged = Sequence[str | Tag]
+TaggedText = Sequence[str | Tag]
 
 
-class Coded(NamedTuple):
+class CodedUnit(NamedTuple):
     source: Content
     target: Content
     tags: dict[Code, Tag]
@@ -42,7 +42,7 @@ class Coded(NamedTuple):
         return bool(plain(self.source).strip() and plain(self.target).strip())
 
 
-class _Group(NamedTuple):
+class _TagGroup(NamedTuple):
     """A pair, or a tag on its own."""
 
     tag: Tag
@@ -50,7 +50,7 @@ class _Group(NamedTuple):
     end: int | None
 
 
-_CLUES: tuple[Callable[[_Group], Hashable], ...] = (
+_CLUES: tuple[Callable[[_TagGroup], Hashable], ...] = (
     lambda group: group.tag.link and (_shape(group), group.tag.link, group.tag.native),
     lambda group: group.tag.link and (_shape(group), group.tag.link),
     lambda group: (_shape(group), group.tag.native, group.tag.anchor),
@@ -67,7 +67,7 @@ def text_tags(text: str | None) -> list[str | Tag]:
     ]
 
 
-def to_codes(source: Tagged, target: Tagged) -> Coded:
+def to_codes(source: TaggedText, target: TaggedText) -> CodedUnit:
     source_groups, target_groups = _groups(source), _groups(target)
     own = [_code(number, group) for number, group in enumerate(source_groups, 1)]
     same = pair_off(target_groups, source_groups, _CLUES)
@@ -76,10 +76,10 @@ def to_codes(source: Tagged, target: Tagged) -> Coded:
     ]
     placed = _placed(source_groups, own)
     tags = {placed[n]: part for n, part in enumerate(source) if not isinstance(part, str)}
-    return Coded(_filled(source, placed), _filled(target, _placed(target_groups, theirs)), tags)
+    return CodedUnit(_filled(source, placed), _filled(target, _placed(target_groups, theirs)), tags)
 
 
-def _groups(parts: Tagged) -> list[_Group]:
+def _groups(parts: TaggedText) -> list[_TagGroup]:
     """Of two pairs that overlap, one stays a pair and the other becomes two tags on their own."""
     tags = {n: part for n, part in enumerate(parts) if not isinstance(part, str)}
     ends: dict[int, int] = {}
@@ -95,21 +95,21 @@ def _groups(parts: Tagged) -> list[_Group]:
             elif start is not None:
                 inside.remove(start)
     closing = set(ends.values())
-    return [_Group(tag, n, ends.get(n)) for n, tag in tags.items() if n not in closing]
+    return [_TagGroup(tag, n, ends.get(n)) for n, tag in tags.items() if n not in closing]
 
 
-def _shape(group: _Group) -> tuple[Role, bool]:
+def _shape(group: _TagGroup) -> tuple[Role, bool]:
     return group.tag.role, group.end is None
 
 
-def _code(number: int, group: _Group) -> Code:
+def _code(number: int, group: _TagGroup) -> Code:
     tag = group.tag
     if group.end is not None:
         return Code(number, Role.OPEN, tag.kind)
     return Code(number, Role.SINGLE, tag.kind, tag.text, tag.fixed or tag.role is not Role.SINGLE)
 
 
-def _placed(groups: Iterable[_Group], first_codes: Iterable[Code]) -> dict[int, Code]:
+def _placed(groups: Iterable[_TagGroup], first_codes: Iterable[Code]) -> dict[int, Code]:
     placed = {}
     for group, code in zip(groups, first_codes, strict=True):
         placed[group.start] = code
@@ -118,5 +118,5 @@ def _placed(groups: Iterable[_Group], first_codes: Iterable[Code]) -> dict[int, 
     return placed
 
 
-def _filled(parts: Tagged, placed: dict[int, Code]) -> Content:
+def _filled(parts: TaggedText, placed: dict[int, Code]) -> Content:
     return content(part if isinstance(part, str) else placed[n] for n, part in enumerate(parts))

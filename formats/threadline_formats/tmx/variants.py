@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from threadline_formats.languages import Fit
+from threadline_formats.text.languages import Fit
 from threadline_formats.units import side_of
 from threadline_formats.xmlfile import XML_LANG, Element
 

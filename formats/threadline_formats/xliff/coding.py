@@ -8,34 +8,36 @@ from collections.abc import Callable, Hashable, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from threadline_formats.placeholders import protect, protect_like
-from threadline_formats.segment import Code, Content, Role, codes
-from threadline_formats.xliff.tokens import Markup, Token
+from threadline_formats.text.placeholders import protect, protect_like
+from threadline_formats.text.segment import Code, Content, Role, codes
+from threadline_formats.xliff.tokens import InlineMarkup, InlineToken
 
 _WRAPPED_LINE = re.compile(r"(?<![\s.:!?])[ \t]*\n(?:\t| [ \t])[ \t]*(?=[^\W\d_]|\Z)")
 # Tools renumber a target's codes, or reuse a number for other markup, so the surest likeness goes first.
-_LIKENESSES: tuple[Callable[[Markup], Hashable], ...] = (
+_LIKENESSES: tuple[Callable[[InlineMarkup], Hashable], ...] = (
     lambda markup: (markup.name, markup.native, markup.role),
     lambda markup: markup.native and (markup.native, markup.kind, markup.role),
     lambda markup: markup.name and (markup.name, markup.role),
 )
 
 
-class Coded(NamedTuple):
+class CodedTokens(NamedTuple):
     content: Content
-    markup: Mapping[Code, Markup]
+    markup: Mapping[Code, InlineMarkup]
     """Placeholders that are plain text are not in here."""
 
 
-def encode(tokens: list[Token], keeps_space: bool) -> Coded:
+def encode(tokens: list[InlineToken], keeps_space: bool) -> CodedTokens:
     markup = [token for token in tokens if not isinstance(token, str)]
     if not markup:
-        return Coded(protect(_content(tokens, [], keeps_space)), {})
+        return CodedTokens(protect(_content(tokens, [], keeps_space)), {})
     numbered = _number(markup, _partners(markup), {}, 1)
-    return Coded(protect(_content(tokens, numbered, keeps_space)), dict(zip(numbered, markup, strict=True)))
+    return CodedTokens(
+        protect(_content(tokens, numbered, keeps_space)), dict(zip(numbered, markup, strict=True))
+    )
 
 
-def encode_like(tokens: list[Token], source: Coded, keeps_space: bool) -> Content:
+def encode_like(tokens: list[InlineToken], source: CodedTokens, keeps_space: bool) -> Content:
     """An existing translation, whose codes get the ids that they have in the source."""
     markup = [token for token in tokens if not isinstance(token, str)]
     numbered = []
@@ -47,11 +49,11 @@ def encode_like(tokens: list[Token], source: Coded, keeps_space: bool) -> Conten
     return text if protect(text) is text else protect_like(text, source.content)
 
 
-def decode(text: Content, source: Coded, escape: Callable[[str], str]) -> list[Token]:
+def decode(text: Content, source: CodedTokens, escape: Callable[[str], str]) -> list[InlineToken]:
     return [escape(part) if isinstance(part, str) else source.markup.get(part, part.text) for part in text]
 
 
-def _content(tokens: list[Token], numbered: list[Code], keeps_space: bool) -> Content:
+def _content(tokens: list[InlineToken], numbered: list[Code], keeps_space: bool) -> Content:
     """Without `xml:space="preserve"`, an indented line in mid-sentence is only the XML's layout."""
     remaining = iter(numbered)
     return tuple(
@@ -66,7 +68,7 @@ def _content(tokens: list[Token], numbered: list[Code], keeps_space: bool) -> Co
     )
 
 
-def _partners(markup: list[Markup]) -> dict[int, int]:
+def _partners(markup: list[InlineMarkup]) -> dict[int, int]:
     """The position at which each pair closes, by the one at which it opens. Pairs that overlap give way."""
     waiting: dict[str, list[int]] = defaultdict(list)
     starts: dict[int, int] = {}
@@ -90,7 +92,7 @@ def _partners(markup: list[Markup]) -> dict[int, int]:
     return partners
 
 
-def _shared(markup: list[Markup], partners: dict[int, int], source: Coded) -> dict[int, Code]:
+def _shared(markup: list[InlineMarkup], partners: dict[int, int], source: CodedTokens) -> dict[int, Code]:
     """The source's code for each position of a target that has one."""
     unused = {code: known for code, known in source.markup.items() if code.role is not Role.CLOSE}
     shared: dict[int, Code] = {}
@@ -114,7 +116,9 @@ def _shared(markup: list[Markup], partners: dict[int, int], source: Coded) -> di
     return shared
 
 
-def _number(markup: list[Markup], partners: dict[int, int], known: dict[int, Code], first: int) -> list[Code]:
+def _number(
+    markup: list[InlineMarkup], partners: dict[int, int], known: dict[int, Code], first: int
+) -> list[Code]:
     ids = count(first)
     for position, own in enumerate(markup):
         if position in known:

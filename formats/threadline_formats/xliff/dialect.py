@@ -6,23 +6,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from threadline_formats.document import FLAG_AUTHOR
-from threadline_formats.segment import Origin
+from threadline_formats.text.segment import Origin
 from threadline_formats.xliff import inline, tree
-from threadline_formats.xliff.tokens import Token
+from threadline_formats.xliff.tokens import InlineToken
 from threadline_formats.xliff.units import (
     AUTHORS,
-    Match,
-    Note,
+    AltTrans,
+    OwnNote,
     Slot,
     Standing,
-    Unit,
+    TransUnit,
     foreign_notes,
     note_author,
     note_elements,
 )
 from threadline_formats.xmlfile import XML_LANG, XML_SPACE, Element
 
-Outcome = tuple[Origin, int | None]
+Provenance = tuple[Origin, int | None]
 """Where a written target came from, and its match value."""
 
 
@@ -46,15 +46,15 @@ class Dialect(ABC):
     def language_holder(self, file: Element) -> Element: ...
 
     @abstractmethod
-    def slots(self, unit: Unit) -> list[Slot]: ...
+    def slots(self, unit: TransUnit) -> list[Slot]: ...
 
     @abstractmethod
     def standing(self, slot: Slot) -> Standing: ...
 
     @abstractmethod
-    def matches(self, slot: Slot, language: str | None) -> Iterable[Match]: ...
+    def matches(self, slot: Slot, language: str | None) -> Iterable[AltTrans]: ...
 
-    def tokens(self, slot: Slot, element: Element) -> list[Token]:
+    def tokens(self, slot: Slot, element: Element) -> list[InlineToken]:
         return inline.flatten(element, lambda code: self.native(slot, code))
 
     def native(self, slot: Slot, code: Element) -> str:
@@ -67,7 +67,7 @@ class Dialect(ABC):
     def is_heading(self, slot: Slot) -> bool:
         return slot.unit.scope.is_heading
 
-    def max_length(self, unit: Unit) -> int | None:
+    def max_length(self, unit: TransUnit) -> int | None:
         return unit.scope.max_length if unit.scope.counts_characters else None
 
     def notes(self, slot: Slot) -> tuple[str, ...]:
@@ -87,16 +87,16 @@ class Dialect(ABC):
         """Stores the present target as an alternative. False if the dialect has no place for one."""
 
     @abstractmethod
-    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:
+    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Provenance]) -> None:
         """Sets the status of what was written, among all the `slots` of one unit."""
 
     @abstractmethod
-    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None: ...
+    def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None: ...
 
-    def fill(self, slot: Slot, target: Element, tokens: list[Token], as_cdata: bool) -> None:
+    def fill(self, slot: Slot, target: Element, tokens: list[InlineToken], as_cdata: bool) -> None:
         inline.fill(target, tokens, as_cdata)
 
-    def take_notes(self, slot: Slot) -> list[Note]:
+    def take_notes(self, slot: Slot) -> list[OwnNote]:
         """Removes our notes, and gives them."""
         if self._note_tags.isdisjoint(slot.unit.children):
             return []
@@ -106,7 +106,7 @@ class Dialect(ABC):
             tree.remove(note)
             if holder is not None and holder is not slot.unit.element and holder.find("*") is None:
                 tree.remove(holder)
-        return [Note(tree.text_of(note), note_author(note) == FLAG_AUTHOR) for note in ours]
+        return [OwnNote(tree.text_of(note), note_author(note) == FLAG_AUTHOR) for note in ours]
 
     def new_target(self, source: Element, after: Element, language: str | None) -> Element:
         target = tree.place_after(after, after.makeelement(self.prefix + "target"))

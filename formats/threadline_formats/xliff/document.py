@@ -7,19 +7,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from threadline_formats import languages
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
 from threadline_formats.garbage import collected_rarely
-from threadline_formats.segment import Segment, Translation
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Segment, Translation
 from threadline_formats.xliff.dialect import Dialect
 from threadline_formats.xliff.memoq import MEMOQ, MemoQ
 from threadline_formats.xliff.phrase import PHRASE, Phrase
-from threadline_formats.xliff.reading import Entry, Part, read_slot
+from threadline_formats.xliff.reading import FileElement, SlotSegments, read_slot
 from threadline_formats.xliff.trados import Trados
 from threadline_formats.xliff.trados_comments import SDL
-from threadline_formats.xliff.units import Unit, outer_scope, units_in
+from threadline_formats.xliff.units import TransUnit, outer_scope, units_in
 from threadline_formats.xliff.version1 import Version1
 from threadline_formats.xliff.version2 import Version2
 from threadline_formats.xliff.writing import write_unit
@@ -46,7 +46,7 @@ class XliffDocument:
         # Xcode's base export names its source language as the target, which says nothing.
         self.source_language, self.target_language = next(filter(_is_bilingual, pairs), pairs[0])
         self.segments: list[Segment] = []
-        self._entries: list[Entry] = []
+        self._entries: list[SlotSegments] = []
         self._read([self._part(file, options) for file in self._files])
 
     @property
@@ -67,7 +67,7 @@ class XliffDocument:
         if not (translations or any(relabelled) or self._is_cleaned):
             return self._data
         firsts = [entry.first for entry in self._entries]
-        due: dict[Unit, dict[Entry, dict[int, Translation]]] = {}
+        due: dict[TransUnit, dict[SlotSegments, dict[int, Translation]]] = {}
         for position in sorted(translations):
             entry = self._entries[bisect_right(firsts, position) - 1]
             of_unit = due.setdefault(entry.slot.unit, {})
@@ -90,16 +90,16 @@ class XliffDocument:
         source, target = (holder.get(name, "").strip() or None for name in self._dialect.language_attributes)
         return source, target
 
-    def _part(self, file: Element, options: ReadOptions) -> Part:
+    def _part(self, file: Element, options: ReadOptions) -> FileElement:
         pair = self._pair(file)
         usual = (self.source_language, self.target_language)
         fallback = self.target_language if _is_bilingual(usual) else options.target_language
         source, target = pair[0] or self.source_language, pair[1] if _is_bilingual(pair) else fallback
         differs = not (is_same_language(source, usual[0]) and is_same_language(target, fallback))
-        return Part(file, target, (source, target) if source and target and differs else None)
+        return FileElement(file, target, (source, target) if source and target and differs else None)
 
     @collected_rarely()
-    def _read(self, parts: list[Part]) -> None:
+    def _read(self, parts: list[FileElement]) -> None:
         root, dialect = self._xml.root, self._dialect
         units = [(p, unit) for p in parts for unit in units_in(p.element, outer_scope(root, p.element))]
         names = [_name(unit.element) for _, unit in units]

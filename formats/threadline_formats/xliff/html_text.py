@@ -8,9 +8,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
-from threadline_formats.segment import Role
+from threadline_formats.text.segment import Role
 from threadline_formats.xliff.inline import written_markup
-from threadline_formats.xliff.tokens import Markup, Piece, Token, lex
+from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, Piece, lex
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]"
@@ -45,7 +45,7 @@ class Html:
     coded: frozenset[str]
     """Characters whose entities stay codes: spaces, and signs that the source spells in several ways."""
 
-    def lex(self, tokens: list[Token]) -> list[Token]:
+    def lex(self, tokens: list[InlineToken]) -> list[InlineToken]:
         return lex(lex(tokens, _MARKUP, _tag), _ENTITY, self._character)
 
     def escape(self, text: str) -> str:
@@ -56,12 +56,12 @@ class Html:
             for position, sign in enumerate(text)
         )
 
-    def _character(self, match: re.Match[str]) -> Token:
+    def _character(self, match: re.Match[str]) -> InlineToken:
         sign = html.unescape(match[0])
-        return Markup(native=match[0], text=sign) if sign in self.coded or sign == match[0] else sign
+        return InlineMarkup(native=match[0], text=sign) if sign in self.coded or sign == match[0] else sign
 
 
-def detect(tokens: list[Token]) -> Html | None:
+def detect(tokens: list[InlineToken]) -> Html | None:
     if not any(isinstance(token, str) and _SIGN.search(token) for token in tokens):
         return None
     text = " ".join(token for token in lex(tokens, _MARKUP, _tag) if isinstance(token, str))
@@ -76,15 +76,17 @@ def detect(tokens: list[Token]) -> Html | None:
     return Html(spellings, coded)
 
 
-def _tag(match: re.Match[str]) -> Markup:
+def _tag(match: re.Match[str]) -> InlineMarkup:
     if shortcode := _SHORTCODE.match(match[0]):
-        return Markup(Role.CLOSE if shortcode[1] else Role.OPEN, native=match[0], link=f"[{shortcode[2]}")
+        return InlineMarkup(
+            Role.CLOSE if shortcode[1] else Role.OPEN, native=match[0], link=f"[{shortcode[2]}"
+        )
     return written_markup(match[0])
 
 
-def blocks(tokens: list[Token]) -> list[Token | Piece]:
+def blocks(tokens: list[InlineToken]) -> list[InlineToken | Piece]:
     """A piece for each paragraph, heading, item and cell. WordPress also parts them with blank lines."""
-    parts: list[Token | Piece] = []
+    parts: list[InlineToken | Piece] = []
     tags, paragraphs, is_heading = 0, 0, False
     for is_boundary, group in groupby(lex(tokens, _BLANK_LINE, _gap), _is_boundary):
         run = list(group)
@@ -100,17 +102,17 @@ def blocks(tokens: list[Token]) -> list[Token | Piece]:
     return parts
 
 
-def _gap(match: re.Match[str]) -> Markup:
-    return Markup(native=match[0])
+def _gap(match: re.Match[str]) -> InlineMarkup:
+    return InlineMarkup(native=match[0])
 
 
-def _is_boundary(token: Token) -> bool:
+def _is_boundary(token: InlineToken) -> bool:
     if isinstance(token, str) or token.element is not None:
         return False
     return token.native.isspace() or bool(_BOUNDARY.match(token.native))
 
 
-def outline(tokens: list[Token]) -> list[str]:
+def outline(tokens: list[InlineToken]) -> list[str]:
     """The block tags in order, without their attributes."""
-    found = (_BOUNDARY.match(token.native) for token in tokens if isinstance(token, Markup))
+    found = (_BOUNDARY.match(token.native) for token in tokens if isinstance(token, InlineMarkup))
     return [match[0].lower() for match in found if match]

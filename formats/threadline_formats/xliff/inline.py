@@ -10,12 +10,12 @@ from functools import lru_cache
 
 from lxml import etree
 
-from threadline_formats.segment import Role, join_strings
+from threadline_formats.text.segment import Role, join_strings
 from threadline_formats.xliff import tree
-from threadline_formats.xliff.tokens import Markup, Piece, Token, reading
+from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, Piece, reading
 from threadline_formats.xmlfile import Element, legal_text, local_name
 
-Natives = Callable[[Element], str]
+NativeOf = Callable[[Element], str]
 """Finds the original markup of a code where the file keeps it elsewhere."""
 
 _ENDS = {
@@ -45,21 +45,21 @@ _VARIABLE = re.compile(r"[{%$].{1,80}")
 
 
 @lru_cache(maxsize=4096)
-def written_markup(native: str) -> Markup:
+def written_markup(native: str) -> InlineMarkup:
     """Markup as the original format spells it. Start and end tags can pair up."""
     tag = _TAG.fullmatch(native)
     if not tag:
-        return Markup(native=native)
+        return InlineMarkup(native=native)
     name = tag[2].lower()
     role = Role.CLOSE if tag[1] else Role.SINGLE if tag[3] or name in _VOID else Role.OPEN
     kind = _KINDS.get(name, "")
-    return Markup(role, native=native, link=f"<{name}", kind=kind, text=_READS_AS.get(kind, ""))
+    return InlineMarkup(role, native=native, link=f"<{name}", kind=kind, text=_READS_AS.get(kind, ""))
 
 
-def flatten(element: Element, natives: Natives) -> list[Token]:
+def flatten(element: Element, natives: NativeOf) -> list[InlineToken]:
     if not len(element):
         return [text] if (text := element.text) else []
-    tokens: list[Token] = [element.text or ""]
+    tokens: list[InlineToken] = [element.text or ""]
     for part in element:
         if name := local_name(part):
             tokens += _tokens(part, name, natives)
@@ -67,7 +67,7 @@ def flatten(element: Element, natives: Natives) -> list[Token]:
     return join_strings(tokens)
 
 
-def _tokens(element: Element, name: str, natives: Natives) -> list[Token]:
+def _tokens(element: Element, name: str, natives: NativeOf) -> list[InlineToken]:
     attributes = dict(element.items())
     purpose = attributes.get("mtype")
     if purpose in _DELETIONS or attributes.get("{MQXliff}tctype") == "del":
@@ -81,18 +81,22 @@ def _tokens(element: Element, name: str, natives: Natives) -> list[Token]:
     is_kept = attributes.get("translate") == "no" and element.find(".//*[@translate='yes']") is None
     if purpose == "protected" or is_kept or not inside:
         text = reading(inside)
-        return [Markup(Role.SINGLE, element, text, identity, kind="placeholder" if text else "", text=text)]
+        return [
+            InlineMarkup(Role.SINGLE, element, text, identity, kind="placeholder" if text else "", text=text)
+        ]
     native = natives(element)
     kind = _kind(attributes) or written_markup(native).kind
     fixed = purpose == "seg" or _is_fixed(attributes)
     start, end = (
-        Markup(role, element, native, identity, "wrapper", kind, "", fixed, wraps=True)
+        InlineMarkup(role, element, native, identity, "wrapper", kind, "", fixed, wraps=True)
         for role in (Role.OPEN, Role.CLOSE)
     )
     return [start, *inside, end]
 
 
-def _code(element: Element, name: str, identity: str, attributes: dict[str, str], natives: Natives) -> Markup:
+def _code(
+    element: Element, name: str, identity: str, attributes: dict[str, str], natives: NativeOf
+) -> InlineMarkup:
     native = element.text or natives(element) or attributes.get("equiv-text") or attributes.get("disp", "")
     written = written_markup(native)
     role, link, kind = written.role, written.link, _kind(attributes) or written.kind
@@ -106,10 +110,10 @@ def _code(element: Element, name: str, identity: str, attributes: dict[str, str]
         kind, text = "placeholder", native
     inner = _sub_flows(element, identity, natives) if len(element) else ()
     fixed = name == "it" or _is_fixed(attributes)
-    return Markup(role, element, native, identity, link, kind, text, fixed, inner=inner)
+    return InlineMarkup(role, element, native, identity, link, kind, text, fixed, inner=inner)
 
 
-def _sub_flows(element: Element, identity: str, natives: Natives) -> tuple[Piece, ...]:
+def _sub_flows(element: Element, identity: str, natives: NativeOf) -> tuple[Piece, ...]:
     note = "Text inside a code, such as a tooltip, footnote or index entry."
     return tuple(
         Piece((identity, str(number)), flatten(sub, natives), note)
@@ -131,7 +135,9 @@ def _is_fixed(attributes: dict[str, str]) -> bool:
     return attributes.get("canReorder", "yes") != "yes"
 
 
-def with_sub_flows(markup: Markup, element: Element, flows: Iterable[list[Token]]) -> Markup:
+def with_sub_flows(
+    markup: InlineMarkup, element: Element, flows: Iterable[list[InlineToken]]
+) -> InlineMarkup:
     """The code with other text in its `sub` elements."""
     copy = deepcopy(element)
     for sub, tokens in zip(_subs(copy), flows, strict=True):
@@ -139,7 +145,7 @@ def with_sub_flows(markup: Markup, element: Element, flows: Iterable[list[Token]
     return replace(markup, element=copy, inner=())
 
 
-def fill(element: Element, tokens: Iterable[Token], as_cdata: bool = False) -> None:
+def fill(element: Element, tokens: Iterable[InlineToken], as_cdata: bool = False) -> None:
     """Makes the tokens the element's content."""
     tree.empty(element)
     parents = [element]

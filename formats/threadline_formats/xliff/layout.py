@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from threadline_formats.segment import join_strings
+from threadline_formats.text.segment import join_strings
 from threadline_formats.xliff import html_text, plurals
 from threadline_formats.xliff.inline import with_sub_flows
-from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, words_in
+from threadline_formats.xliff.tokens import Branch, InlineMarkup, InlineToken, Piece, is_balanced, words_in
 
-Template = Sequence[Token | Piece]
+Template = Sequence[InlineToken | Piece]
 
 _STRUCTURE = re.compile(r"[<&{\n]")
 
@@ -21,7 +21,7 @@ class Layout:
     template: Template
     pieces: list[Piece]
     """Those that become segments, in reading order."""
-    existing: dict[Address, Piece]
+    existing: dict[Branch, Piece]
     """The target's."""
     escape: Callable[[str], str] = str
 
@@ -33,22 +33,22 @@ class Layout:
             if stand_in and address not in self.existing:
                 self.existing[address] = stand_in
 
-    def assemble(self, translated: Mapping[Address, list[Token]]) -> list[Token]:
+    def assemble(self, translated: Mapping[Branch, list[InlineToken]]) -> list[InlineToken]:
         """A piece with no translation, new or old, keeps its codes and none of the source's words."""
         if self.template is self.pieces and () in translated and self.escape is str:
             return translated[()]
         due = {piece.address for piece in self.pieces}
 
-        def chosen(piece: Piece) -> list[Token]:
+        def chosen(piece: Piece) -> list[InlineToken]:
             if piece.address in translated:
                 return translated[piece.address]
             if piece.address not in due:
                 return piece.tokens
             if piece.address in self.existing:
                 return self.existing[piece.address].tokens
-            return [token for token in piece.tokens if isinstance(token, Markup)]
+            return [token for token in piece.tokens if isinstance(token, InlineMarkup)]
 
-        def expand(parts: Template) -> Iterator[Token]:
+        def expand(parts: Template) -> Iterator[InlineToken]:
             for part in parts:
                 if isinstance(part, str):
                     yield self.escape(part)
@@ -64,7 +64,9 @@ class Layout:
         return list(expand(self.template))
 
 
-def lay_out(source: list[Token], target: list[Token], language: str | None, finds_html: bool) -> Layout:
+def lay_out(
+    source: list[InlineToken], target: list[InlineToken], language: str | None, finds_html: bool
+) -> Layout:
     if _is_simple(source) and _is_simple(target):
         whole = [Piece((), source)]
         return Layout(whole, whole, {(): Piece((), target)} if target else {})
@@ -86,12 +88,12 @@ def lay_out(source: list[Token], target: list[Token], language: str | None, find
     return Layout(template, pieces, existing, html.escape if html else str)
 
 
-def _is_simple(tokens: list[Token]) -> bool:
+def _is_simple(tokens: list[InlineToken]) -> bool:
     """Most text has nothing to cut at, and need not be searched for each thing in turn."""
     return not any(_STRUCTURE.search(t) if isinstance(t, str) else t.inner for t in tokens)
 
 
-def _blocks(source: list[Token], target: list[Token]) -> tuple[Template, Template] | None:
+def _blocks(source: list[InlineToken], target: list[InlineToken]) -> tuple[Template, Template] | None:
     """None where a translation's blocks are not the source's, so that no text could be matched up."""
     ours, theirs = html_text.blocks(source), html_text.blocks(target)
     if not all(is_balanced(piece.tokens) for piece in _pieces([*ours, *theirs])):
@@ -103,7 +105,7 @@ def _blocks(source: list[Token], target: list[Token]) -> tuple[Template, Templat
     return (ours, theirs) if known and (is_alike or not words_in(target)) else None
 
 
-def _pieces(parts: Iterable[Token | Piece]) -> Iterator[Piece]:
+def _pieces(parts: Iterable[InlineToken | Piece]) -> Iterator[Piece]:
     for part in parts:
         if isinstance(part, Piece):
             yield part
@@ -114,7 +116,7 @@ def _pieces(parts: Iterable[Token | Piece]) -> Iterator[Piece]:
 
 def _trimmed(template: Template) -> Template:
     """Moves line breaks at either end of a piece out of it, where they would be codes."""
-    parts: list[Token | Piece] = []
+    parts: list[InlineToken | Piece] = []
     for part in template:
         if not isinstance(part, Piece) or not part.tokens:
             parts.append(part)

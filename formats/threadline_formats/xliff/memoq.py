@@ -7,9 +7,18 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 from threadline_formats.document import FLAG_AUTHOR
-from threadline_formats.segment import Origin
+from threadline_formats.text.segment import Origin
 from threadline_formats.xliff import tree
-from threadline_formats.xliff.units import AUTHORS, Match, Note, Slot, Stage, Standing, Unit, number
+from threadline_formats.xliff.units import (
+    AUTHORS,
+    AltTrans,
+    OwnNote,
+    Slot,
+    Stage,
+    Standing,
+    TransUnit,
+    number,
+)
 from threadline_formats.xliff.version1 import ToolDialect
 from threadline_formats.xmlfile import Element
 
@@ -42,17 +51,17 @@ class MemoQ(ToolDialect):
         stage = _STAGES.get(status, Stage.UNCONFIRMED)
         return Standing(stage, None if stage is Stage.MACHINE else number(unit.get(_MQ + "percent")))
 
-    def matches(self, slot: Slot, language: str | None) -> Iterator[Match]:
+    def matches(self, slot: Slot, language: str | None) -> Iterator[AltTrans]:
         yield from super().matches(slot, language)
         if (match := slot.unit.children.get(_MQ + "insertedmatch")) is not None:
             target, percent = match.find("{*}target"), number(match.get("matchrate"))
             if target is not None and percent:
-                yield Match(match.find("{*}source"), target, percent)
+                yield AltTrans(match.find("{*}source"), target, percent)
 
     def label(self, slot: Slot, position: int) -> str:
         return str(position)
 
-    def max_length(self, unit: Unit) -> int | None:
+    def max_length(self, unit: TransUnit) -> int | None:
         return number(unit.element.get(_MQ + "maxlengthchars")) or super().max_length(unit)
 
     def notes(self, slot: Slot) -> tuple[str, ...]:
@@ -63,15 +72,15 @@ class MemoQ(ToolDialect):
         values = {_MQ + "status": _STATUSES[origin], _MQ + "percent": str(percent) if percent else None}
         tree.set_attributes(slot.unit.element, values)
 
-    def take_notes(self, slot: Slot) -> list[Note]:
+    def take_notes(self, slot: Slot) -> list[OwnNote]:
         ours = [comment for comment in _comments(slot) if comment.get("creatoruser") in AUTHORS]
         for comment in ours:
             tree.remove(comment)
         if ours and not _comments(slot):
             tree.remove(slot.unit.children.pop(_MQ + "comments"))
-        return [Note(tree.text_of(comment), comment.get("creatoruser") == FLAG_AUTHOR) for comment in ours]
+        return [OwnNote(tree.text_of(comment), comment.get("creatoruser") == FLAG_AUTHOR) for comment in ours]
 
-    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None:
+    def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None:
         holder = tree.found_or_made(slot.unit.element, _MQ + "comments")
         for note in notes:
             attributes = {

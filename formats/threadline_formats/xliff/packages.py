@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from threadline_formats import languages
 from threadline_formats.document import RETURNED_AS, ReadOptions
 from threadline_formats.errors import FormatError
 from threadline_formats.files import Archive, atomic_write, read_bytes
-from threadline_formats.segment import Segment, Translation
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Segment, Translation
 from threadline_formats.xliff.document import XliffDocument, is_same_language
 from threadline_formats.xmlfile import XmlFile
 
@@ -26,7 +26,7 @@ def read(path: Path, options: ReadOptions) -> ZipPackage | XcodeCatalog:
     return XcodeCatalog(path, options) if path.suffix.lower() == ".xcloc" else ZipPackage(path, options)
 
 
-class _Package:
+class _XliffPackage:
     """Several documents read as one."""
 
     def __init__(self, documents: dict[str, XliffDocument]) -> None:
@@ -60,7 +60,7 @@ class _Package:
         return members
 
 
-class ZipPackage(_Package):
+class ZipPackage(_XliffPackage):
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._archive = Archive(read_bytes(path), path.name)
         is_trados = path.suffix.lower() != ".mqxlz"
@@ -119,7 +119,7 @@ def _in_target_folders(documents: dict[str, XliffDocument], wanted: str | None) 
     return chosen or targets
 
 
-class XcodeCatalog(_Package):
+class XcodeCatalog(_XliffPackage):
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._path = path
         files = sorted((path / _LOCALIZED).glob("*.xliff"))

@@ -6,10 +6,10 @@ import re
 import time
 from collections.abc import Sequence
 
-from threadline_formats.segment import Origin, Role
+from threadline_formats.text.segment import Origin, Role
 from threadline_formats.xliff import tree
-from threadline_formats.xliff.tokens import Markup, Token, lex
-from threadline_formats.xliff.units import AUTHORS, Note, Slot, Stage, Standing, number
+from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, lex
+from threadline_formats.xliff.units import AUTHORS, OwnNote, Slot, Stage, Standing, number
 from threadline_formats.xliff.version1 import ToolDialect
 from threadline_formats.xmlfile import Element
 
@@ -30,7 +30,7 @@ class Phrase(ToolDialect):
         super().__init__(root)
         self.escape = _escape
 
-    def tokens(self, slot: Slot, element: Element) -> list[Token]:
+    def tokens(self, slot: Slot, element: Element) -> list[InlineToken]:
         return lex(super().tokens(slot, element), _TAG, _tag)
 
     def own_standing(self, slot: Slot) -> Standing | None:
@@ -69,15 +69,15 @@ class Phrase(ToolDialect):
         if (marks := slot.unit.children.get(_M + "tunit-metadata")) is not None:
             tree.copy_content(marks, tree.found_or_made(unit, _M + "tunit-target-metadata"))
 
-    def take_notes(self, slot: Slot) -> list[Note]:
+    def take_notes(self, slot: Slot) -> list[OwnNote]:
         comment = slot.unit.children.get(_M + "comment")
         if comment is None or comment.get("created-by") not in AUTHORS:
             return super().take_notes(slot)
         tree.remove(slot.unit.children.pop(_M + "comment"))
         lines = tree.text_of(comment).splitlines()
-        return [Note(line.removeprefix(_FLAG), line.startswith(_FLAG)) for line in lines]
+        return [OwnNote(line.removeprefix(_FLAG), line.startswith(_FLAG)) for line in lines]
 
-    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None:
+    def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None:
         """A unit has room for one comment. If that is somebody else's, ours go into plain notes."""
         children = slot.unit.children
         if _M + "comment" in children:
@@ -91,10 +91,12 @@ class Phrase(ToolDialect):
             tree.place_before(marks, comment)
 
 
-def _tag(match: re.Match[str]) -> Markup:
+def _tag(match: re.Match[str]) -> InlineMarkup:
     name = match["open"] or match["close"] or match["single"]
     # {j} stands where two segments were joined, and is split at again on export.
-    return Markup(Role(str(match.lastgroup)), None, match[0], "", name, _KINDS.get(name, ""), "", name == "j")
+    return InlineMarkup(
+        Role(str(match.lastgroup)), None, match[0], "", name, _KINDS.get(name, ""), "", name == "j"
+    )
 
 
 def _escape(text: str) -> str:

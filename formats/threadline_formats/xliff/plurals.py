@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from babel import Locale, localedata
 
-from threadline_formats import languages
-from threadline_formats.segment import join_strings
-from threadline_formats.xliff.tokens import Address, Markup, Piece, Token, is_balanced, lex
+from threadline_formats.text import languages
+from threadline_formats.text.segment import join_strings
+from threadline_formats.xliff.tokens import Branch, InlineMarkup, InlineToken, Piece, is_balanced, lex
 
 MAX_NESTING = 20
 OTHER = "other"
@@ -30,23 +30,23 @@ _QUOTING = re.compile(r"(?<=\w)'\Z")
 
 
 class _Braces(NamedTuple):
-    parts: list[Token | _Braces]
+    parts: list[InlineToken | _Braces]
 
 
-class _Place(NamedTuple):
-    address: Address = ()
+class _Context(NamedTuple):
+    address: Branch = ()
     note: str = ""
     counts: bool = False
     """Inside a plural, where # is the number."""
 
 
-def is_message(tokens: list[Token]) -> bool:
+def is_message(tokens: list[InlineToken]) -> bool:
     return any(isinstance(token, str) and _START.search(token) for token in tokens)
 
 
-def message(tokens: list[Token], language: str | None) -> Piece | None:
+def message(tokens: list[InlineToken], language: str | None) -> Piece | None:
     """Each choice becomes a code that holds its branches, with those that `language` needs added."""
-    levels: list[list[Token | _Braces]] = [[]]
+    levels: list[list[InlineToken | _Braces]] = [[]]
     for token in tokens:
         for part in filter(None, _BRACE.split(token)) if isinstance(token, str) else [token]:
             if part == "{":
@@ -58,11 +58,11 @@ def message(tokens: list[Token], language: str | None) -> Piece | None:
                 levels[-1].append(part)
             if len(levels) > MAX_NESTING:
                 return None
-    return _piece(levels[0], _Place(), language) if len(levels) == 1 else None
+    return _piece(levels[0], _Context(), language) if len(levels) == 1 else None
 
 
-def _piece(parts: list[Token | _Braces], place: _Place, language: str | None) -> Piece:
-    tokens: list[Token] = []
+def _piece(parts: list[InlineToken | _Braces], place: _Context, language: str | None) -> Piece:
+    tokens: list[InlineToken] = []
     choices = 0
     for part in parts:
         if not isinstance(part, _Braces):
@@ -79,7 +79,7 @@ def _piece(parts: list[Token | _Braces], place: _Place, language: str | None) ->
     )
 
 
-def _choice(braces: _Braces, place: _Place, language: str | None) -> Markup | None:
+def _choice(braces: _Braces, place: _Context, language: str | None) -> InlineMarkup | None:
     first = braces.parts[0] if braces.parts else None
     if not isinstance(first, str) or not (head := _HEAD.match(first)):
         return None
@@ -101,14 +101,18 @@ def _choice(braces: _Braces, place: _Place, language: str | None) -> Markup | No
             if samples.get(form) and form not in branches:
                 branches[form] = (f" {form} ", other)
         branches[OTHER] = (spaced, other)
-    inner: list[Token | Piece] = [Markup(native="{" + head[0])]
+    inner: list[InlineToken | Piece] = [InlineMarkup(native="{" + head[0])]
     for selector, (spaced, branch) in branches.items():
         note = f"{place.note} {_describe(head[1], kind, selector, samples.get(selector, []))}".strip()
-        within = _Place((*place.address, selector), note, place.counts or kind != "select")
-        inner += [Markup(native=spaced + "{"), _piece(branch.parts, within, language), Markup(native="}")]
-    inner.append(Markup(native=lead + "}"))
+        within = _Context((*place.address, selector), note, place.counts or kind != "select")
+        inner += [
+            InlineMarkup(native=spaced + "{"),
+            _piece(branch.parts, within, language),
+            InlineMarkup(native="}"),
+        ]
+    inner.append(InlineMarkup(native=lead + "}"))
     shown = f"{{{head[1]}}}"
-    return Markup(name=shown, kind="placeholder", text=shown, inner=tuple(inner))
+    return InlineMarkup(name=shown, kind="placeholder", text=shown, inner=tuple(inner))
 
 
 def _describe(variable: str, kind: str, selector: str, samples: list[int | Decimal]) -> str:
@@ -134,23 +138,23 @@ def _forms(language: str, is_ordinal: bool) -> dict[str, list[int | Decimal]]:
     return dict(forms)
 
 
-def _spelled(braces: _Braces) -> Iterator[Token]:
+def _spelled(braces: _Braces) -> Iterator[InlineToken]:
     yield "{"
     for part in braces.parts:
         yield from _spelled(part) if isinstance(part, _Braces) else [part]
     yield "}"
 
 
-def _placeholder(text: str) -> Markup:
-    return Markup(native=text, kind="placeholder", text=text)
+def _placeholder(text: str) -> InlineMarkup:
+    return InlineMarkup(native=text, kind="placeholder", text=text)
 
 
-def _number(match: re.Match[str]) -> Markup:
+def _number(match: re.Match[str]) -> InlineMarkup:
     return _placeholder(match[0])
 
 
-def _brace(match: re.Match[str]) -> Markup:
-    return Markup(native=match[0], text=match[0], fixed=True)
+def _brace(match: re.Match[str]) -> InlineMarkup:
+    return InlineMarkup(native=match[0], text=match[0], fixed=True)
 
 
 def _escape(text: str) -> str:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from threadline_formats.segment import Content, Kind, Segment, Status, Suggestion, has_words, plain
+from threadline_formats.text.segment import Content, Kind, Segment, Status, Suggestion, has_words, plain
 from threadline_formats.xliff import coding
-from threadline_formats.xliff.coding import Coded
+from threadline_formats.xliff.coding import CodedTokens
 from threadline_formats.xliff.dialect import Dialect
 from threadline_formats.xliff.layout import Layout, lay_out
-from threadline_formats.xliff.tokens import Piece, Token, reading, words_in
+from threadline_formats.xliff.tokens import InlineToken, Piece, reading, words_in
 from threadline_formats.xliff.units import Slot, Stage, Standing
 from threadline_formats.xmlfile import XML_SPACE, Element
 
@@ -27,7 +27,7 @@ _EMPTY_NOTES = {"", "No comment provided by engineer."}
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class FileElement:
     """One `file` element."""
 
     element: Element
@@ -38,15 +38,15 @@ class Part:
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class SlotSegments:
     """A slot that gave segments, and what it takes to write them back."""
 
     slot: Slot
     siblings: list[Slot]
     """All the slots of its unit."""
-    part: Part
+    part: FileElement
     layout: Layout
-    sources: list[Coded]
+    sources: list[CodedTokens]
     segments: list[Segment]
     previous: str
     """The translation that it holds, if any."""
@@ -55,8 +55,8 @@ class Entry:
 
 
 def read_slot(
-    dialect: Dialect, slot: Slot, siblings: list[Slot], part: Part, label: str, starts_section: bool
-) -> Entry | None:
+    dialect: Dialect, slot: Slot, siblings: list[Slot], part: FileElement, label: str, starts_section: bool
+) -> SlotSegments | None:
     source = dialect.tokens(slot, slot.source)
     if not source or (isinstance(source[0], str) and len(source) == 1 and source[0].isspace()):
         return None
@@ -88,7 +88,7 @@ def read_slot(
         layout.borrow_missing()
     notes = _tidy(notes) if (notes := dialect.notes(slot)) else ()
     is_heading = dialect.is_heading(slot)
-    entry = Entry(slot, siblings, part, layout, [], [], "" if is_copy else previous)
+    entry = SlotSegments(slot, siblings, part, layout, [], [], "" if is_copy else previous)
     for number, piece in enumerate(layout.pieces, 1):
         coded = coding.encode(piece.tokens, keeps_space)
         existing = _existing(layout, piece, coded, keeps_space) if target else ()
@@ -127,14 +127,14 @@ def _status(standing: Standing, is_copy: bool, is_filled: bool) -> Status:
     return _STATUSES[stage]
 
 
-def _existing(layout: Layout, piece: Piece, source: Coded, keeps_space: bool) -> Content:
+def _existing(layout: Layout, piece: Piece, source: CodedTokens, keeps_space: bool) -> Content:
     other = layout.existing.get(piece.address)
     text = coding.encode_like(other.tokens, source, keeps_space) if other else ()
     return () if len(text) == 1 and isinstance(text[0], str) and text[0].isspace() else text
 
 
 def _suggestion(
-    source: list[Token], target: list[Token], percent: int, finds_html: bool
+    source: list[InlineToken], target: list[InlineToken], percent: int, finds_html: bool
 ) -> tuple[Suggestion, ...]:
     layout = lay_out(source, target, None, finds_html)
     coded = coding.encode(layout.pieces[0].tokens, keeps_space=False)

@@ -11,13 +11,13 @@ from uuid import uuid4
 from lxml import etree
 
 from threadline_formats.document import NOTE_AUTHOR
-from threadline_formats.segment import Origin, Role, join_strings
-from threadline_formats.sentences import split_sentences
+from threadline_formats.text.segment import Origin, Role, join_strings
+from threadline_formats.text.sentences import split_sentences
 from threadline_formats.xliff import coding, inline, tree
-from threadline_formats.xliff.dialect import Outcome
-from threadline_formats.xliff.tokens import Markup, Token, reading, words_in
+from threadline_formats.xliff.dialect import Provenance
+from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, reading, words_in
 from threadline_formats.xliff.trados_comments import SDL, Comments, attach, comment_marks
-from threadline_formats.xliff.units import Note, Slot, Stage, Standing, Unit, names_heading, number
+from threadline_formats.xliff.units import OwnNote, Slot, Stage, Standing, TransUnit, names_heading, number
 from threadline_formats.xliff.version1 import ToolDialect, segment_marks
 from threadline_formats.xmlfile import Element
 
@@ -51,7 +51,7 @@ class Trados(ToolDialect):
         self._comments = Comments(root)
         units = root.iter(self.prefix + "trans-unit")
         self._locks = {name: unit for unit in units if (name := unit.get("id", "")).startswith(_LOCK)}
-        self._definitions: dict[tuple[Unit, str], Element] = {}
+        self._definitions: dict[tuple[TransUnit, str], Element] = {}
         self._new_mids = self._unused_mids()
         # Tags and contexts are numbered anew in each file.
         self._tags: dict[tuple[Element, str | None], str] = {}
@@ -64,7 +64,7 @@ class Trados(ToolDialect):
             uses = (use for use in file.iter(_SDL + "cxt") if use.get("id") in headings)
             self._headings |= {next(use.iterancestors(self.prefix + "group"), None) for use in uses}
 
-    def slots(self, unit: Unit) -> list[Slot]:
+    def slots(self, unit: TransUnit) -> list[Slot]:
         if unit.element.get("id") in self._locks:
             return []
         for definition in unit.children.get(_SDL + "seg-defs", ()):
@@ -87,7 +87,7 @@ class Trados(ToolDialect):
             unit.children[self.segmented_tag] = segmented
         coded = coding.encode(tokens, keeps_space=True)
         language = self._file(unit).get("source-language")
-        marked: list[Token] = []
+        marked: list[InlineToken] = []
         # Marks around comments and tracked changes are not tokens, so such a unit is wrapped uncut.
         if original.find(".//{*}mrk") is not None:
             tree.copy_content(deepcopy(original), segmented)
@@ -110,17 +110,17 @@ class Trados(ToolDialect):
         highest = max((number(mark.get("mid")) or 0 for mark in segment_marks(self.root)), default=0)
         yield from map(str, count(highest + 1))
 
-    def _file(self, unit: Unit) -> Element:
+    def _file(self, unit: TransUnit) -> Element:
         return next(unit.element.iterancestors("{*}file"))
 
     def native(self, slot: Slot, code: Element) -> str:
         return self._tags.get((self._file(slot.unit), code.get("id")), "") if self._tags else ""
 
-    def tokens(self, slot: Slot, element: Element) -> list[Token]:
+    def tokens(self, slot: Slot, element: Element) -> list[InlineToken]:
         tokens = super().tokens(slot, element)
         return [self._unlocked(slot, token) for token in tokens] if self._locks else tokens
 
-    def _unlocked(self, slot: Slot, token: Token) -> Token:
+    def _unlocked(self, slot: Slot, token: InlineToken) -> InlineToken:
         """Locked text reads as itself, and that is all that its source and target codes share."""
         if isinstance(token, str) or token.element is None:
             return token
@@ -157,7 +157,7 @@ class Trados(ToolDialect):
         super().open_targets(slots, due, language)
         self._own_target_locks(slots[0].unit)
 
-    def fill(self, slot: Slot, target: Element, tokens: list[Token], as_cdata: bool) -> None:
+    def fill(self, slot: Slot, target: Element, tokens: list[InlineToken], as_cdata: bool) -> None:
         """People's comments on the old text move to the new."""
         comments = {tuple(mark.items()): None for mark in comment_marks(target)}
         unit = slot.unit
@@ -167,7 +167,7 @@ class Trados(ToolDialect):
         for attributes in reversed(comments):
             attach(_commented(target), dict(attributes))
 
-    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:
+    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Provenance]) -> None:
         self._own_target_locks(slots[0].unit)
         super().mark(slots, outcomes)
 
@@ -195,11 +195,11 @@ class Trados(ToolDialect):
     def _locks_in(self, element: Element) -> dict[str, Element]:
         return {name: code for code in element.iter("{*}x") if (name := code.get("xid", "")) in self._locks}
 
-    def _source_locks(self, unit: Unit) -> set[str]:
+    def _source_locks(self, unit: TransUnit) -> set[str]:
         sides = (unit.children.get(tag) for tag in (self.source_tag, self.segmented_tag))
         return {name for side in sides if side is not None for name in self._locks_in(side)}
 
-    def _own_target_locks(self, unit: Unit) -> None:
+    def _own_target_locks(self, unit: TransUnit) -> None:
         if self._locks:
             self._own_locks(unit.children[self.target_tag], self._source_locks(unit))
 
@@ -212,10 +212,10 @@ class Trados(ToolDialect):
                 code.set("xid", new_name)
                 self._locks[new_name] = tree.place_after(self._locks[name], copy)
 
-    def take_notes(self, slot: Slot) -> list[Note]:
+    def take_notes(self, slot: Slot) -> list[OwnNote]:
         return self._comments.take(slot.target)
 
-    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None:
+    def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None:
         if slot.target is not None:
             self._comments.put(_commented(slot.target), notes)
 
@@ -238,7 +238,7 @@ def _commented(target: Element) -> Element:
     return next(iter(segment_marks(target)), target)
 
 
-def _in_mark(sentence: list[Token], mark: Element) -> list[Token]:
+def _in_mark(sentence: list[InlineToken], mark: Element) -> list[InlineToken]:
     """The space around a sentence stays outside its mark."""
     lead = trail = ""
     if isinstance(first := sentence[0], str):
@@ -247,4 +247,10 @@ def _in_mark(sentence: list[Token], mark: Element) -> list[Token]:
     if isinstance(last := sentence[-1], str):
         sentence[-1] = last.rstrip()
         trail = last[len(last.rstrip()) :]
-    return [lead, Markup(Role.OPEN, mark, wraps=True), *sentence, Markup(Role.CLOSE, mark, wraps=True), trail]
+    return [
+        lead,
+        InlineMarkup(Role.OPEN, mark, wraps=True),
+        *sentence,
+        InlineMarkup(Role.CLOSE, mark, wraps=True),
+        trail,
+    ]

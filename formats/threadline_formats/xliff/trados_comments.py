@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from threadline_formats.document import FLAG_AUTHOR
 from threadline_formats.xliff import tree
-from threadline_formats.xliff.units import AUTHORS, Note
+from threadline_formats.xliff.units import AUTHORS, OwnNote
 from threadline_formats.xmlfile import Element
 
 SDL = "http://sdl.com/FileTypes/SdlXliff/1.0"
@@ -40,21 +40,21 @@ class Comments:
         ids += [mark.get(_REFERENCE) for side in sides for mark in comment_marks(side)]
         return [tree.text_of(c) for key in ids for c in self._thread(key) if c.get("user") not in AUTHORS]
 
-    def take(self, target: Element | None) -> list[Note]:
+    def take(self, target: Element | None) -> list[OwnNote]:
         """A reply that somebody added to one of ours stays, and so does its mark."""
         notes = []
         for mark in comment_marks(target):
             key = mark.get(_REFERENCE)
             ours = [comment for comment in self._thread(key) if comment.get("user") in AUTHORS]
             for comment in ours:
-                notes.append(Note(tree.text_of(comment), comment.get("user") == FLAG_AUTHOR))
+                notes.append(OwnNote(tree.text_of(comment), comment.get("user") == FLAG_AUTHOR))
                 tree.remove(comment)
             if ours and not self._thread(key):
                 tree.unwrap(mark)
                 self._drop(self._definitions.pop(key))
         return notes
 
-    def put(self, target: Element, notes: Sequence[Note]) -> None:
+    def put(self, target: Element, notes: Sequence[OwnNote]) -> None:
         key = str(uuid4())
         thread = tree.child(tree.child(self._holder, "cmt-def", {"id": key}), "Comments")
         for note in notes:

@@ -39,7 +39,7 @@ class Standing(NamedTuple):
     percent: int | None = None
 
 
-class Note(NamedTuple):
+class OwnNote(NamedTuple):
     """One of ours."""
 
     text: str
@@ -50,7 +50,7 @@ class Note(NamedTuple):
         return FLAG_AUTHOR if self.is_flag else NOTE_AUTHOR
 
 
-class Match(NamedTuple):
+class AltTrans(NamedTuple):
     source: Element | None
     target: Element
     percent: int
@@ -68,7 +68,7 @@ class Scope(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Unit:
+class TransUnit:
     element: Element
     scope: Scope
     children: dict[object, Element]
@@ -81,7 +81,7 @@ class Unit:
 class Slot:
     """A source and its target: a unit's own, a pair of segment marks, or those of a 2.x segment."""
 
-    unit: Unit
+    unit: TransUnit
     source: Element
     target: Element | None
     mid: str | None = None
@@ -108,13 +108,13 @@ def outer_scope(root: Element, file: Element) -> Scope:
     return _within(file, _within(root, Scope(counts_characters=profile is not None)))
 
 
-def units_in(parent: Element, scope: Scope) -> Iterator[Unit]:
+def units_in(parent: Element, scope: Scope) -> Iterator[TransUnit]:
     prefix = tree.namespace(parent)
     unit_tags = (prefix + "trans-unit", prefix + "unit")
     for element in parent.iterchildren(*unit_tags, prefix + "group", prefix + "body", prefix + "bin-unit"):
         within = _within(element, scope)
         if element.tag in unit_tags:
-            yield Unit(element, within, {part.tag: part for part in element})
+            yield TransUnit(element, within, {part.tag: part for part in element})
             continue
         contexts = element.iterchildren(prefix + "context-group")
         if any(c.get("context-type") == "element" and names_heading(c.text) for g in contexts for c in g):

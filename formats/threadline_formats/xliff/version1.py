@@ -7,13 +7,13 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 
-from threadline_formats import languages
 from threadline_formats.document import NOTE_AUTHOR
-from threadline_formats.segment import Origin
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Origin
 from threadline_formats.xliff import tree
-from threadline_formats.xliff.dialect import Dialect, Outcome
+from threadline_formats.xliff.dialect import Dialect, Provenance
 from threadline_formats.xliff.tokens import reading, words_in
-from threadline_formats.xliff.units import Match, Note, Slot, Stage, Standing, Unit, number
+from threadline_formats.xliff.units import AltTrans, OwnNote, Slot, Stage, Standing, TransUnit, number
 from threadline_formats.xmlfile import XML_LANG, Element, local_name
 
 DRAFT_STATE = "needs-review-translation"
@@ -64,7 +64,7 @@ class Version1(Dialect):
     def language_holder(self, file: Element) -> Element:
         return file
 
-    def slots(self, unit: Unit) -> list[Slot]:
+    def slots(self, unit: TransUnit) -> list[Slot]:
         source, target = unit.children.get(self.source_tag), unit.children.get(self.target_tag)
         segmented = unit.children.get(self.segmented_tag)
         if source is None:
@@ -125,7 +125,7 @@ class Version1(Dialect):
         is_new = state in ("new", "needs-translation")
         return _QUALIFIERS.get(qualifier) or Standing(Stage.NEW if is_new else Stage.UNCONFIRMED)
 
-    def matches(self, slot: Slot, language: str | None) -> Iterator[Match]:
+    def matches(self, slot: Slot, language: str | None) -> Iterator[AltTrans]:
         tag = self.prefix + "alt-trans"
         for other in slot.unit.element.iterchildren(tag) if tag in slot.unit.children else ():
             target, percent = other.find(self.target_tag), number(other.get("match-quality"))
@@ -136,9 +136,9 @@ class Version1(Dialect):
                 continue
             written_in = target.get(XML_LANG) or other.get(XML_LANG)
             if not (written_in and language) or languages.fit(written_in, language):
-                yield Match(other.find(self.source_tag), target, percent)
+                yield AltTrans(other.find(self.source_tag), target, percent)
 
-    def max_length(self, unit: Unit) -> int | None:
+    def max_length(self, unit: TransUnit) -> int | None:
         if self.prefix + "context-group" in unit.children:
             for context in unit.element.iter(self.prefix + "context"):
                 if context.get("context-type") == "x-max-len":
@@ -190,7 +190,7 @@ class Version1(Dialect):
             tree.copy_content(slot.target, tree.child(record, "target"))
         return True
 
-    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:
+    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Provenance]) -> None:
         standings = {
             slot: _WRITTEN[outcomes[slot][0]] if slot in outcomes else self._core_standing(slot)
             for slot in slots
@@ -212,14 +212,14 @@ class Version1(Dialect):
                     stamp = f"{NOTE_AUTHOR}: {stage}" + (f" {percent}%" if percent else "")
                     tree.set_attributes(slot.target, {"comment": stamp if len(stages) > 1 else None})
 
-    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None:
+    def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None:
         for note in notes:
             element = self._add(slot.unit, "note")
             element.set("from", note.author)
             element.set("priority", "1" if note.is_flag else "5")
             element.text = note.text
 
-    def _add(self, unit: Unit, name: str) -> Element:
+    def _add(self, unit: TransUnit, name: str) -> Element:
         """After the unit's other XLIFF elements, since extensions must come last."""
         last = unit.element[-1]
         if last.tag != self.target_tag and (not local_name(last) or tree.namespace(last) != self.prefix):
@@ -235,7 +235,7 @@ class ToolDialect(Version1):
     def keep_on_record(self, slot: Slot, percent: int | None, is_previous: bool) -> bool:
         return False
 
-    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:
+    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Provenance]) -> None:
         unit = slots[0].unit
         if unit.children[self.target_tag].get("state") or unit.element.get("approved") == "yes":
             super().mark(slots, outcomes)

@@ -8,11 +8,11 @@ from itertools import count
 from lxml import etree
 
 from threadline_formats.document import NOTE_AUTHOR
-from threadline_formats.segment import Origin, Role
+from threadline_formats.text.segment import Origin, Role
 from threadline_formats.xliff import inline, tree
-from threadline_formats.xliff.dialect import Dialect, Outcome
-from threadline_formats.xliff.tokens import Markup, Token, reading, words_in
-from threadline_formats.xliff.units import Match, Note, Slot, Stage, Standing, Unit, number
+from threadline_formats.xliff.dialect import Dialect, Provenance
+from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, reading, words_in
+from threadline_formats.xliff.units import AltTrans, OwnNote, Slot, Stage, Standing, TransUnit, number
 from threadline_formats.xmlfile import Element
 
 MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
@@ -54,7 +54,7 @@ class Version2(Dialect):
     def language_holder(self, file: Element) -> Element:
         return self.root
 
-    def slots(self, unit: Unit) -> list[Slot]:
+    def slots(self, unit: TransUnit) -> list[Slot]:
         slots = []
         spans = [("", unit.scope.translates)] if unit.element in self._annotated else []
         for part in unit.element.iterchildren(*self._part_tags):
@@ -69,7 +69,7 @@ class Version2(Dialect):
                 slots.append(slot)
         return slots
 
-    def tokens(self, slot: Slot, element: Element) -> list[Token]:
+    def tokens(self, slot: Slot, element: Element) -> list[InlineToken]:
         tokens = super().tokens(slot, element)
         return _held(tokens, list(slot.spans)) if slot.spans else tokens
 
@@ -90,7 +90,7 @@ class Version2(Dialect):
             return Standing(stage)
         return _OURS.get(segment.get("subState", "")) or Standing(stage)
 
-    def matches(self, slot: Slot, language: str | None) -> Iterator[Match]:
+    def matches(self, slot: Slot, language: str | None) -> Iterator[AltTrans]:
         for match in slot.unit.children.get(f"{{{MATCHES}}}matches", ()):
             target = match.find(self._target_tag)
             percent = number(match.get("similarity") or match.get("matchSuitability"))
@@ -99,7 +99,7 @@ class Version2(Dialect):
             wanted = match.get("ref", "").replace("=", "#").replace("/", "#").rpartition("#")[2]
             is_usable = match.get("reference") != "yes" and match.get("type") != "mt"
             if is_usable and any(element.get("id") == wanted for element in _segment(slot).iter("*")):
-                yield Match(match.find(self._source_tag), target, percent)
+                yield AltTrans(match.find(self._source_tag), target, percent)
 
     def notes(self, slot: Slot) -> tuple[str, ...]:
         marks = slot.source.iterfind(".//*[@type='comment'][@value]") if self._has_comments else ()
@@ -114,7 +114,7 @@ class Version2(Dialect):
         if has_others:
             self._complete(unit, language)
 
-    def _complete(self, unit: Unit, language: str | None) -> None:
+    def _complete(self, unit: TransUnit, language: str | None) -> None:
         """Ignorables get their targets, and no two targets claim one place in the order."""
         parts = list(unit.element.iterchildren(*self._part_tags))
         targets = [part.find(self._target_tag) for part in parts]
@@ -129,7 +129,7 @@ class Version2(Dialect):
             if target is not None and not order and place in claimed:
                 target.set("order", str(next(free, place)))
 
-    def fill(self, slot: Slot, target: Element, tokens: list[Token], as_cdata: bool) -> None:
+    def fill(self, slot: Slot, target: Element, tokens: list[InlineToken], as_cdata: bool) -> None:
         """A plural form that we add repeats the source's codes, and 2.x wants each to have its own id."""
         inline.fill(target, tokens, as_cdata)
         latest: dict[str, str] = {}
@@ -161,12 +161,12 @@ class Version2(Dialect):
             tree.child(match, tag, text="" if side is None else reading(self.tokens(slot, side)))
         return True
 
-    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Outcome]) -> None:
+    def mark(self, slots: Sequence[Slot], outcomes: Mapping[Slot, Provenance]) -> None:
         for slot, (origin, _) in outcomes.items():
             state = "translated" if origin is Origin.PERSON else "initial"
             tree.set_attributes(_segment(slot), {"state": state, "subState": _SUB_STATES.get(origin)})
 
-    def put_notes(self, slot: Slot, notes: Sequence[Note]) -> None:
+    def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None:
         tag = self.prefix + "notes"
         holder = next(slot.unit.element.iterchildren(tag, self.prefix + "originalData", *self._part_tags))
         if holder.tag != tag:
@@ -182,13 +182,15 @@ def _segment(slot: Slot) -> Element:
     return slot.unit.element if slot.segment is None else slot.segment
 
 
-def _held(tokens: list[Token], spans: list[tuple[str, bool]]) -> list[Token]:
+def _held(tokens: list[InlineToken], spans: list[tuple[str, bool]]) -> list[InlineToken]:
     """Makes a code of text that annotations keep from translation. Leaves in `spans` those still open."""
-    result: list[Token] = []
+    result: list[InlineToken] = []
     for token in tokens:
         if isinstance(token, str):
             is_free = spans[-1][1] or token.isspace()
-            token = token if is_free else Markup(native=token, kind="placeholder", text=token, fixed=True)
+            token = (
+                token if is_free else InlineMarkup(native=token, kind="placeholder", text=token, fixed=True)
+            )
         elif token.element is not None:
             name = token.name if token.wraps else token.link
             if token.role is Role.CLOSE:

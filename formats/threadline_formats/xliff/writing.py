@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from lxml import etree
 
-from threadline_formats.segment import Origin, Status, Translation
+from threadline_formats.text.segment import Origin, Status, Translation
 from threadline_formats.xliff import coding
-from threadline_formats.xliff.dialect import Dialect, Outcome
-from threadline_formats.xliff.reading import Entry
-from threadline_formats.xliff.units import Note
+from threadline_formats.xliff.dialect import Dialect, Provenance
+from threadline_formats.xliff.reading import SlotSegments
+from threadline_formats.xliff.units import OwnNote
 from threadline_formats.xmlfile import legal_text
 
-Due = Mapping[Entry, Mapping[int, Translation]]
+Due = Mapping[SlotSegments, Mapping[int, Translation]]
 """The translations of each entry, by their position among its segments."""
 
 PREVIOUS = "Previous translation: "
@@ -31,7 +31,7 @@ def write_unit(dialect: Dialect, due: Due, language: str | None, has_cdata: bool
     for group in [[entry] for entry in due] if dialect.notes_each_slot else [list(due)]:
         is_shared = len(slots) > 1 and not dialect.notes_each_slot
         earlier = dialect.take_notes(group[0].slot)
-        notes: list[Note] = []
+        notes: list[OwnNote] = []
         leads: list[str] = []
         for entry in group:
             notes += _replace(dialect, entry, due[entry], outcomes[entry.slot], has_cdata)
@@ -41,7 +41,7 @@ def write_unit(dialect: Dialect, due: Due, language: str | None, has_cdata: bool
                     notes += _notes(translation, lead)
                     leads.append(lead)
                 elif segment.status is Status.OPEN:
-                    notes.append(Note(lead + GAP, is_flag=True))
+                    notes.append(OwnNote(lead + GAP, is_flag=True))
                     leads.append(lead)
         outdated = tuple(leads)
         kept = [n for n in earlier if n.text.startswith(PREVIOUS) or not n.text.startswith(outdated)]
@@ -51,8 +51,12 @@ def write_unit(dialect: Dialect, due: Due, language: str | None, has_cdata: bool
 
 
 def _replace(
-    dialect: Dialect, entry: Entry, translations: Mapping[int, Translation], outcome: Outcome, has_cdata: bool
-) -> list[Note]:
+    dialect: Dialect,
+    entry: SlotSegments,
+    translations: Mapping[int, Translation],
+    outcome: Provenance,
+    has_cdata: bool,
+) -> list[OwnNote]:
     """Gives a note with the old text where the dialect has no better place for it."""
     slot, pieces = entry.slot, entry.layout.pieces
     tokens = entry.layout.assemble(
@@ -64,7 +68,7 @@ def _replace(
     notes = []
     is_lost = entry.previous and _overwrites(entry, translations)
     if is_lost and not dialect.keep_on_record(slot, entry.segments[0].percent, is_previous=True):
-        notes.append(Note(PREVIOUS + _one_line(entry.previous)))
+        notes.append(OwnNote(PREVIOUS + _one_line(entry.previous)))
     if slot.target is not None:
         as_cdata = has_cdata and b"<![CDATA[" in etree.tostring(slot.source, with_tail=False)
         dialect.fill(slot, slot.target, tokens, as_cdata)
@@ -74,7 +78,7 @@ def _replace(
     return notes
 
 
-def _overwrites(entry: Entry, translations: Mapping[int, Translation]) -> bool:
+def _overwrites(entry: SlotSegments, translations: Mapping[int, Translation]) -> bool:
     """Not so where the text stays the same, or only the gaps in a draft are filled."""
     changed = [entry.segments[n] for n, new in translations.items() if entry.segments[n].target != new.target]
     if any(segment.status is Status.DRAFT for segment in entry.segments):
@@ -82,8 +86,8 @@ def _overwrites(entry: Entry, translations: Mapping[int, Translation]) -> bool:
     return bool(changed)
 
 
-def _outcome(entry: Entry, translations: Mapping[int, Translation]) -> Outcome:
-    outcomes: list[Outcome] = [
+def _outcome(entry: SlotSegments, translations: Mapping[int, Translation]) -> Provenance:
+    outcomes: list[Provenance] = [
         (t.origin, t.percent or 100 if t.origin is Origin.MEMORY else t.percent)
         for t in translations.values()
     ]
@@ -96,9 +100,9 @@ def _outcome(entry: Entry, translations: Mapping[int, Translation]) -> Outcome:
     return origin, percent if origin in (Origin.REPAIRED, Origin.MEMORY) else None
 
 
-def _notes(translation: Translation, lead: str) -> list[Note]:
-    flags = [Note(lead + _one_line(flag), is_flag=True) for flag in translation.flags]
-    return [*flags, Note(lead + _one_line(translation.note))] if translation.note else flags
+def _notes(translation: Translation, lead: str) -> list[OwnNote]:
+    flags = [OwnNote(lead + _one_line(flag), is_flag=True) for flag in translation.flags]
+    return [*flags, OwnNote(lead + _one_line(translation.note))] if translation.note else flags
 
 
 @lru_cache(maxsize=16)  # the segments of a passage share a note

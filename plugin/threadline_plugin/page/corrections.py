@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from threadline.context.words import words
+from threadline.checks.checks import Checker
 from threadline.memory.glossary import Glossary
 from threadline.options import Options
-from threadline.quality.checks import Checker
 from threadline.results import JobResult, Outcome, SegmentResult, Trace
-from threadline.translation import wire
-from threadline.translation.ledger import SHORT_WORDS
-from threadline.translation.nodes import trim
+from threadline.segments import wire
+from threadline.segments.journal import SHORT_WORDS
+from threadline.segments.nodes import trim
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.segment import Content, Kind, Segment, Status, content, is_legal, plain, prose
-from threadline_plugin.projects import usable_glossaries
+from threadline_formats.text.segment import Content, Kind, Segment, Status, content, is_legal, plain, prose
+from threadline_formats.text.words import words
+from threadline_plugin.cat.projects import usable_glossaries
 
 _log = logging.getLogger("threadline")
 

@@ -9,12 +9,12 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from threadline import outputs
-from threadline.documents import open_document, translations
+from threadline.files import outputs
+from threadline.files.documents import open_document, translations
 from threadline.options import Options
 from threadline.results import FileResult
-from threadline_formats.segment import Origin, Translation
-from threadline_plugin.page.carrying import carried_over
+from threadline_formats.text.segment import Origin, Translation
+from threadline_plugin.page.migration import carried_over
 
 
 class Download(NamedTuple):

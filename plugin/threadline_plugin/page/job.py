@@ -10,22 +10,22 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
 
-from threadline.models.failures import CancelledError
+from threadline.models.errors import CancelledError
 from threadline.options import Options
-from threadline.quality.report import report_html
-from threadline.quality.report.data import language_data, review_data, segment_data
+from threadline.report import report_html
+from threadline.report.data import language_data, review_data, segment_data
 from threadline.results import JobResult
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.xmlfile import legal_text
-from threadline_plugin.page import choices, work
+from threadline_plugin.page import form, work
 from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.downloads import Download, translated_file
-from threadline_plugin.page.folder import JobFolder, SheetRow, State
+from threadline_plugin.page.job_folder import JobFolder, SheetRow, State
 from threadline_plugin.page.wording import reworded
 
-Step = Callable[[Options, JobFolder, State, work.Activity], None]
+PageStep = Callable[[Options, JobFolder, State, work.Activity], None]
 
-_STEPS: dict[str, Step] = {"terms": work.propose_terms, "translate": work.translate}
+_STEPS: dict[str, PageStep] = {"terms": work.propose_terms, "translate": work.translate}
 _log = logging.getLogger("threadline")
 
 
@@ -69,7 +69,7 @@ class PageJob:
         overview, state = self.overview(), self.folder.state()
         references = [upload.name for upload in state.uploads[1:]]
         references += [path.name for path in (*self._server.memories, *self._server.glossaries)]
-        missing_key = choices.missing_key(self.options())
+        missing_key = form.missing_key(self.options())
         return {**asdict(state), **overview, "references": references, "missing_key": missing_key}
 
     def start(self, name: str, key: str) -> None:
@@ -77,7 +77,7 @@ class PageJob:
             state = self._idle_state()
             if name == "terms" and not (state.has_terms and state.stage == "estimate"):
                 raise ThreadlineError("This job has no term sheet to propose")
-            options = choices.with_key(self.options(), key)
+            options = form.with_key(self.options(), key)
             self.activity, self._failure = work.Activity(name), ""
             self._worker = threading.Thread(
                 target=self._perform, args=(options, state, self.activity), daemon=True

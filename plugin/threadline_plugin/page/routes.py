@@ -24,12 +24,12 @@ from fastapi.routing import APIRoute
 from pydantic import Json
 
 from threadline.options import Options
-from threadline.quality.report.html import POLICY, VIEW_SCRIPTS, VIEW_STYLES, joined_assets
-from threadline_plugin.page.choices import Choices, offer
+from threadline.report.html import POLICY, VIEW_SCRIPTS, VIEW_STYLES, joined_assets
 from threadline_plugin.page.downloads import Download
-from threadline_plugin.page.folder import SheetRow, Upload
+from threadline_plugin.page.form import Choices, offer
 from threadline_plugin.page.job import PageJob
-from threadline_plugin.page.shelf import Shelf
+from threadline_plugin.page.job_folder import SheetRow, Upload
+from threadline_plugin.page.job_store import JobStore
 
 _PACKAGE = "threadline_plugin.page"
 _PAGE_SCRIPTS = (
@@ -65,11 +65,11 @@ class _PageRoute(APIRoute):
 
 
 def router(options: Options) -> APIRouter:
-    shelf = Shelf(options)
+    store = JobStore(options)
 
     async def keep_expiring() -> None:
         while True:
-            await asyncio.to_thread(shelf.expire)
+            await asyncio.to_thread(store.expire)
             await asyncio.sleep(_EXPIRE_EVERY_S)
 
     @asynccontextmanager
@@ -77,7 +77,7 @@ def router(options: Options) -> APIRouter:
         expiring = asyncio.create_task(keep_expiring())
         yield
         expiring.cancel()
-        await asyncio.to_thread(shelf.close)
+        await asyncio.to_thread(store.close)
 
     routes = APIRouter(route_class=_PageRoute, lifespan=lifespan, include_in_schema=False)
 
@@ -96,17 +96,17 @@ def router(options: Options) -> APIRouter:
     def offered() -> dict[str, Any]:
         return offer(options)
 
-    _add_job_routes(routes, shelf)
+    _add_job_routes(routes, store)
     return routes
 
 
-def _add_job_routes(routes: APIRouter, shelf: Shelf) -> None:
+def _add_job_routes(routes: APIRouter, store: JobStore) -> None:
     jobs, one = "/page/api/jobs", "/page/api/jobs/{name}"
-    named = Depends(shelf.get)
+    named = Depends(store.get)
 
     @routes.get(jobs)
     def overviews() -> list[dict[str, Any]]:
-        return shelf.overviews()
+        return store.overviews()
 
     @routes.post(jobs)
     def add(
@@ -117,7 +117,7 @@ def _add_job_routes(routes: APIRouter, shelf: Shelf) -> None:
     ) -> dict[str, Any]:
         given = {"document": [document], "memory": memory or [], "glossary": glossary or []}
         uploads = [Upload(role, f.filename or "", f.file) for role, files in given.items() for f in files]
-        return shelf.add(choices, uploads).details()
+        return store.add(choices, uploads).details()
 
     @routes.get(one)
     def details(job: PageJob = named) -> dict[str, Any]:
@@ -129,7 +129,7 @@ def _add_job_routes(routes: APIRouter, shelf: Shelf) -> None:
 
     @routes.delete(one)
     def remove(job: PageJob = named) -> None:
-        shelf.remove(job)
+        store.remove(job)
 
     @routes.post(f"{one}/start")
     def start(
@@ -137,7 +137,7 @@ def _add_job_routes(routes: APIRouter, shelf: Shelf) -> None:
         key: Annotated[str, Body()] = "",
         job: PageJob = named,
     ) -> None:
-        shelf.start(job, step, key)
+        store.start(job, step, key)
 
     @routes.post(f"{one}/stop")
     def stop(job: PageJob = named) -> None:

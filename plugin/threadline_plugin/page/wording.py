@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from threadline_plugin.page.folder import Stored
+from threadline_plugin.page.job_folder import Stored
 
 _FOR_THE_PAGE = {
     "Add --to, as in --to de": "Choose a target language",

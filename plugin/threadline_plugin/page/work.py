@@ -8,20 +8,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from threadline.batch import Batch, cost
-from threadline.cache import cache_folder
-from threadline.engine import Engine
+from threadline.cache.folders import cache_folder
+from threadline.cache.store import Store
+from threadline.files.translate import Batch, cost
+from threadline.job.engine import Engine
 from threadline.models.chat import Usage
 from threadline.options import Options
-from threadline.results import Figures, JobResult, Outcome, SegmentResult
-from threadline.translation.journal import Journal
+from threadline.results import JobResult, Outcome, SegmentResult, Totals
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
 from threadline_formats.terms import Term
-from threadline_plugin.page.carrying import places_now
-from threadline_plugin.page.choices import chosen_options, stays_local
 from threadline_plugin.page.corrections import Drafts
-from threadline_plugin.page.folder import JobFolder, SheetRow, State
+from threadline_plugin.page.form import chosen_options, stays_local
+from threadline_plugin.page.job_folder import JobFolder, SheetRow, State
+from threadline_plugin.page.migration import places_now
 from threadline_plugin.page.wording import reworded
 
 
@@ -58,8 +58,8 @@ def _batch(
     corrected: Mapping[int, SegmentResult] | None = None,
 ) -> Iterator[Batch]:
     # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
-    journal = Journal(cache_folder(), options.keep_days) if options.keep_days else Journal(folder.path)
-    with Engine(options, activity.said.append, journal) as engine:
+    store = Store(cache_folder(), options.keep_days) if options.keep_days else Store(folder.path)
+    with Engine(options, activity.said.append, store) as engine:
         if state.destination not in ("", engine.model.destination):
             raise ThreadlineError(
                 f"Threadline now runs with another model than this job was set up for. {state.destination}"
@@ -146,7 +146,7 @@ def _spend(state: State, options: Options, usage: Usage, seconds: float) -> None
     """Totals run over all of a job's steps."""
     usage = replace(usage)
     usage.add(state.spent.usage)
-    state.spent = Figures(
+    state.spent = Totals(
         state.estimate.bands,
         usage=usage,
         seconds=state.spent.seconds + seconds,

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from threadline_formats import languages
-from threadline_plugin import markup
-from threadline_plugin.finding import Finder
-from threadline_plugin.protocols.offered import language_pair, offered_languages
+from threadline_formats.text import languages
+from threadline_plugin.cat import tool_tags
+from threadline_plugin.cat.locator import Finder
+from threadline_plugin.protocols.languages import language_pair, offered_languages
 
 MOST_STRINGS = 100
 _VARIANTS = ("pt-BR", "zh-Hans", "zh-Hant")
 
 
-class Batch(BaseModel):
+class TranslateBody(BaseModel):
     q: str | Annotated[list[str], Field(max_length=MOST_STRINGS)]
     source: str = "auto"
     target: str
@@ -30,8 +30,8 @@ def router(finder: Finder) -> APIRouter:
         return [{"code": code, "name": languages.name(code), "targets": codes} for code in codes]
 
     @routes.post("/translate")
-    def translate(batch: Batch) -> dict[str, str | list[str]]:
-        texts = [markup.read(text) for text in ([batch.q] if isinstance(batch.q, str) else batch.q)]
+    def translate(batch: TranslateBody) -> dict[str, str | list[str]]:
+        texts = [tool_tags.read(text) for text in ([batch.q] if isinstance(batch.q, str) else batch.q)]
         targets = finder.translate(texts, language_pair(batch.source, batch.target), batch.api_key or "")
         return {"translatedText": targets[0] if isinstance(batch.q, str) else targets}
 

@@ -8,15 +8,15 @@ from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
+from threadline.cache.store import key_of
 from threadline.results import Example, Outcome, Reason
-from threadline.translation.journal import key_of
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.segment import Segment, Status, plain
-from threadline_plugin import markup, projects
-from threadline_plugin.desk import MOST_SEGMENTS, Desk, Draftable
-from threadline_plugin.live import LiveDocument
-from threadline_plugin.protocols.offered import language_pair
-from threadline_plugin.refusals import NotOpenError
+from threadline_formats.text.segment import Segment, Status, plain
+from threadline_plugin.cat import projects, tool_tags
+from threadline_plugin.cat.open_documents import MOST_SEGMENTS, DocumentSpec, OpenDocuments
+from threadline_plugin.cat.prefetch import LiveDocument
+from threadline_plugin.errors import NotOpenError
+from threadline_plugin.protocols.languages import language_pair
 
 
 class SegmentText(BaseModel):
@@ -36,11 +36,11 @@ class NewDocument(BaseModel):
     glossaries: list[Path] = []
 
 
-class Opened(BaseModel):
+class OpenedReply(BaseModel):
     id: str
 
 
-class Suggestion(BaseModel):
+class SuggestionReply(BaseModel):
     translation: str
     outcome: Outcome
     percent: int | None
@@ -76,24 +76,28 @@ class Explanation(BaseModel):
     terms: dict[str, str]
 
 
-def router(desk: Desk, has_documents: bool) -> APIRouter:
+def router(open_documents: OpenDocuments, has_documents: bool) -> APIRouter:
     """If the user named documents, `--tm` and `--glossary` are theirs, and not for other projects."""
     # The guard checks the token; this only declares it in the OpenAPI description.
     routes = APIRouter(
         prefix="/api", tags=["Threadline"], dependencies=[Depends(HTTPBearer(auto_error=False))]
     )
-    settings = {**desk.settings, "memories": None, "glossaries": None} if has_documents else desk.settings
+    settings = (
+        {**open_documents.settings, "memories": None, "glossaries": None}
+        if has_documents
+        else open_documents.settings
+    )
 
-    def segment_at(id: str, position: int) -> tuple[LiveDocument, markup.Tagged, float]:
-        opening, deadline = desk.documents.get(id), desk.deadline()
+    def segment_at(id: str, position: int) -> tuple[LiveDocument, tool_tags.Tagged, float]:
+        opening, deadline = open_documents.documents.get(id), open_documents.deadline()
         if not 0 <= position < len(opening.document.tagged):
             raise NotOpenError(f"The document has no segment at {position}")
         return opening.wait(deadline), opening.document.tagged[position], deadline
 
-    Addressed = Annotated[tuple[LiveDocument, markup.Tagged, float], Depends(segment_at)]
+    Addressed = Annotated[tuple[LiveDocument, tool_tags.Tagged, float], Depends(segment_at)]
 
     @routes.post("/documents")
-    def open_document(document: NewDocument) -> Opened:
+    def open_document(document: NewDocument) -> OpenedReply:
         """Nothing goes to the model yet. Sending it again brings an open document up to date."""
         options = projects.options_at(document.folder, settings)
         options = replace(
@@ -103,23 +107,25 @@ def router(desk: Desk, has_documents: bool) -> APIRouter:
         )
         project = projects.project(key_of("api", document.project), options)
         pair = language_pair(document.source_language, document.target_language)
-        tagged = [markup.read(each.source) for each in document.segments]
+        tagged = [tool_tags.read(each.source) for each in document.segments]
         segments = list(map(_segment, document.segments, tagged))
         name = str(Path(document.project, document.name))
         key = key_of(project.scope, document.name, pair)
-        desk.documents.open(key, Draftable(project, name, pair, segments, tagged)).wait(desk.deadline())
-        return Opened(id=key)
+        open_documents.documents.open(key, DocumentSpec(project, name, pair, segments, tagged)).wait(
+            open_documents.deadline()
+        )
+        return OpenedReply(id=key)
 
     @routes.delete("/documents/{id}", status_code=204)
     def close_document(id: str) -> None:
-        desk.documents.close(id)
+        open_documents.documents.close(id)
 
     @routes.post("/documents/{id}/segments/{position}/suggest")
-    def suggest(position: int, addressed: Addressed) -> Suggestion:
+    def suggest(position: int, addressed: Addressed) -> SuggestionReply:
         """Positions count from 0. This moves the cursor, ahead of which the server translates."""
         live, text, deadline = addressed
         result = live.suggest(position, deadline)
-        return Suggestion(
+        return SuggestionReply(
             translation=text.write(result.target or text.source),
             outcome=result.outcome,
             percent=result.percent,
@@ -162,6 +168,6 @@ def router(desk: Desk, has_documents: bool) -> APIRouter:
     return routes
 
 
-def _segment(sent: SegmentText, text: markup.Tagged) -> Segment:
+def _segment(sent: SegmentText, text: tool_tags.Tagged) -> Segment:
     target = text.read_target(sent.target) if sent.target and sent.target.strip() else ()
     return Segment(text.source, target, Status.TRANSLATED if target else Status.OPEN, sent.label)

@@ -8,17 +8,17 @@ from typing import Annotated
 from fastapi import APIRouter, BackgroundTasks, Body, Depends, Query
 
 from threadline_formats.errors import ThreadlineError
-from threadline_plugin import markup
-from threadline_plugin.finding import Finder
-from threadline_plugin.live import AHEAD
-from threadline_plugin.projects import Pair
-from threadline_plugin.protocols.offered import language_pair, offered_languages
-from threadline_plugin.refusals import OPUS_CAT_PREFIX
+from threadline_plugin.cat import tool_tags
+from threadline_plugin.cat.locator import Finder
+from threadline_plugin.cat.prefetch import AHEAD
+from threadline_plugin.cat.projects import LanguagePair
+from threadline_plugin.errors import OPUS_CAT_PREFIX
+from threadline_plugin.protocols.languages import language_pair, offered_languages
 
 
 async def _pair(
     source: Annotated[str, Query(alias="srcLangCode")], target: Annotated[str, Query(alias="trgLangCode")]
-) -> Pair:
+) -> LanguagePair:
     return language_pair(source, target)
 
 
@@ -27,7 +27,7 @@ async def _project_name(tag: Annotated[str, Query(alias="modelTag")] = "") -> st
     return tag.strip('"')
 
 
-Languages = Annotated[Pair, Depends(_pair)]
+Languages = Annotated[LanguagePair, Depends(_pair)]
 ProjectName = Annotated[str, Depends(_project_name)]
 
 
@@ -39,7 +39,7 @@ def router(finder: Finder) -> APIRouter:
     def translate(
         text: Annotated[str, Query(alias="input")], pair: Languages, project: ProjectName
     ) -> dict[str, str]:
-        return {"translation": finder.translate([markup.read(text, markup.OPUS_CAT)], pair, project)[0]}
+        return {"translation": finder.translate([tool_tags.read(text, tool_tags.OPUS_CAT)], pair, project)[0]}
 
     @routes.post("/preorderbatch")
     def pre_order(
@@ -47,9 +47,11 @@ def router(finder: Finder) -> APIRouter:
     ) -> None:
         def prepare() -> None:
             try:
-                finder.prepare([markup.read(text, markup.OPUS_CAT) for text in texts[:AHEAD]], pair, project)
+                finder.prepare(
+                    [tool_tags.read(text, tool_tags.OPUS_CAT) for text in texts[:AHEAD]], pair, project
+                )
             except ThreadlineError as error:
-                finder.desk.engine.say(f"Not translated ahead: {error}")
+                finder.open_documents.engine.say(f"Not translated ahead: {error}")
 
         later.add_task(prepare)
 
@@ -64,7 +66,7 @@ def router(finder: Finder) -> APIRouter:
 
     @routes.get("/checkmodelstatus")
     def status() -> str:
-        return f"Threadline is ready. {finder.desk.engine.model.destination}"
+        return f"Threadline is ready. {finder.open_documents.engine.model.destination}"
 
     @routes.post("/customize", include_in_schema=False)
     def fine_tune() -> None:

@@ -1,1 +1,0 @@
-"""Which context a passage gets. Every method makes a Plan."""

@@ -1,0 +1,1 @@
+"""Runs a Plan: prompts, requests, replies and recovery."""

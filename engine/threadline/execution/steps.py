@@ -1,0 +1,189 @@
+"""What each kind of step does, and what it is expected to cost."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from threadline.execution import prompts, replies
+from threadline.execution.prompts import PassageRequest, Prompt, Turn
+from threadline.execution.retrieval import EXAMPLES, Retriever
+from threadline.execution.translator import Translator
+from threadline.models.errors import UnusableError
+from threadline.planning import methods
+from threadline.planning.analysis import Analysis
+from threadline.planning.plan import AskTerms, Retrieve, Select, Step, Summarise, Translate
+from threadline.planning.term_sheet import Entry
+from threadline.segments import wire
+from threadline.segments.journal import Journal
+from threadline.segments.nodes import Node, Reply
+
+if TYPE_CHECKING:
+    from threadline.memory.memory import Memory
+
+SUMMARY_TOKENS = 40
+_ONE_SENTENCE = r"root ::= [^\n.。]{8,300} [.。]"
+
+
+class Retrieved(NamedTuple):
+    examples: tuple[Turn, ...] = ()
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class Steps:
+    analysis: Analysis
+    translator: Translator
+    journal: Journal
+    retriever: Retriever
+    memories: Sequence[Memory]
+    accept: Callable[[Mapping[Node, Reply]], None]
+
+    def perform(self, step: Step, needs: list[object]) -> object:
+        match step:
+            case AskTerms():
+                self._ask_terms(step)
+            case Summarise():
+                return self._summarise(step)
+            case Retrieve():
+                summary = next((need for need in needs if isinstance(need, str)), "")
+                query = summary or " ".join(node.text for node in step.passage)
+                return Retrieved(self.retriever.examples(step, query), summary)
+            case Translate():
+                return self._translate(
+                    step, next((n for n in needs if isinstance(n, Retrieved)), Retrieved())
+                )
+            case Select():
+                self._select(step, cast(list[dict[Node, Reply]], needs))
+        return None
+
+    def estimate(self, step: Step) -> tuple[int, int] | None:
+        """Prompt and reply tokens, if the step makes a request. Translations are taken to be source-sized."""
+        build, nodes = self.translator.prompts, self.analysis.nodes
+        match step:
+            case AskTerms():
+                prompt = self._term_prompt(step.senses, [entry.source for entry, _ in step.senses])
+                return prompt.size, prompt.reply_size
+            case Summarise():
+                return build.summary(step.nodes).size, SUMMARY_TOKENS
+            case Translate():
+                prompt, sent = build.translation(self._request(step, Retrieved()))
+                context = [nodes[link.position] for link in sent.context if link.translated]
+                to_come = sum(node.cost for node in context if not node.reply)
+                if self._has_sheet:
+                    entries = {
+                        entry for node in step.passage for entry in self.analysis.sheet.of.get(node, ())
+                    }
+                    to_come += sum(len(entry.source) // 2 + 2 for entry in entries if entry.rendering is None)
+                if self.analysis.options.method in methods.RETRIEVING:
+                    to_come += 2 * EXAMPLES * prompt.reply_size // len(step.passage)
+                return prompt.size + to_come, prompt.reply_size
+        return None
+
+    @property
+    def _has_sheet(self) -> bool:
+        return self.analysis.uses_terms and not self.translator.prompts.profile.is_small
+
+    def recall_terms(self, entries: list[Entry]) -> None:
+        known = self.journal.recall_texts(map(self._about, entries))
+        for entry in entries:
+            entry.rendering = known.get(self._about(entry))
+
+    def _about(self, entry: Entry) -> str:
+        """A term is journalled with its first sentence, which fixes its sense, and with what settles it."""
+        settled = entry.settled_by.reply if entry.settled_by and entry.settled_by.is_reviewed else ""
+        return repr(("term", entry.source, entry.nodes[0].line, settled, self._in_memory(entry)))
+
+    def _in_memory(self, entry: Entry) -> Turn | None:
+        if entry.in_memory is None:
+            units = (
+                unit for memory in self.memories for unit in memory.concordance(entry.source, 3, among=3)
+            )
+            unit = next((unit for unit in units if unit.is_reviewed), None)
+            entry.in_memory = (
+                (wire.encode(unit.source, {}), wire.encode(unit.target, {})) if unit else ("", "")
+            )
+        return entry.in_memory if entry.in_memory[0] else None
+
+    def _term_prompt(self, senses: Sequence[tuple[Entry, Node]], lines: Sequence[str]) -> Prompt:
+        pairs: dict[Turn, None] = {}
+        sentences: dict[Node, list[str]] = defaultdict(list)
+        known: dict[str, str] = {}
+        for entry, node in senses:
+            if entry.source not in lines:
+                continue
+            remembered = None if node.is_reviewed else self._in_memory(entry)
+            if remembered:
+                pairs[remembered] = None
+            if node is entry.settled_by and node.reply and not remembered:
+                pairs[wire.encode(node.core, {}), wire.encode(node.target, {})] = None
+            else:
+                sentences[node].append(entry.source)
+            known |= {relative.source: relative.rendering for relative in entry.family if relative.rendering}
+        shown = [
+            excerpt for node, terms in sentences.items() for excerpt in prompts.excerpts(node.text, terms)
+        ]
+        return self.translator.prompts.terms(lines, shown, list(pairs), known)
+
+    def _ask_terms(self, step: AskTerms) -> None:
+        entries = [entry for entry, _ in step.senses]
+        texts = self.translator.texts(
+            [e.source for e in entries], lambda some: self._term_prompt(step.senses, some)
+        )
+        for entry, text in zip(entries, texts, strict=True):
+            # A model may echo the pair, or explain the term; neither is a hint worth giving.
+            rendering = text.rpartition(" = ")[2].strip()
+            entry.rendering = rendering if len(rendering) <= 5 * len(entry.source) + 25 else ""
+        self.journal.record_texts(
+            {self._about(entry): entry.rendering for entry in entries if entry.rendering}
+        )
+
+    def _summarise(self, step: Summarise) -> str:
+        translator = self.translator
+        prompt = translator.prompts.summary(step.nodes)
+        about = repr(("summary", prompt.messages[-1]["content"]))
+        if summary := self.journal.recall_texts([about]).get(about):
+            return summary
+        grammar = _ONE_SENTENCE if translator.model.takes_grammar else ""
+        with suppress(UnusableError):
+            reply = translator.model.ask(
+                prompt.messages, SUMMARY_TOKENS, translator.usage, translator.stop, grammar
+            )
+            summary = wire.one_line(replies.without_reasoning(reply)).strip()
+            self.journal.record_texts({about: summary})
+        return summary or ""
+
+    def _request(self, step: Translate, retrieved: Retrieved) -> PassageRequest:
+        options = self.analysis.options
+        nodes = tuple(node for node in step.passage if any(each.is_open for each in (node, *node.followers)))
+        hints = {node: self.analysis.sheet.hints(node) for node in nodes} if self._has_sheet else {}
+        request = PassageRequest(nodes, step.context, retrieved.examples, hints, retrieved.summary)
+        picks_own_examples = options.paper and options.method in methods.RETRIEVING
+        return replace(request, matches=0) if picks_own_examples else request
+
+    def _translate(self, step: Translate, retrieved: Retrieved) -> dict[Node, Reply]:
+        request = self._request(step, retrieved)
+        drafts = self.journal.recall(request.nodes, step.candidate) if step.candidate else {}
+
+        def keep_candidate(fresh: Mapping[Node, Reply]) -> None:
+            self.journal.record(fresh, step.candidate)
+            drafts.update(fresh)
+
+        if missing := tuple(node for node in request.nodes if node not in drafts):
+            self.translator.translate(
+                replace(request, nodes=missing), keep_candidate if step.candidate else self.accept
+            )
+        return drafts
+
+    def _select(self, step: Select, candidates: list[dict[Node, Reply]]) -> None:
+        """For each line, the candidate nearest the centroid; one with mended codes is a last resort."""
+        chosen = {}
+        for node in step.passage:
+            drafts = [each[node] for each in candidates if node in each]
+            if drafts := [draft for draft in drafts if not draft.flags] or drafts:
+                vectors = self.analysis.embedder().embed([draft.line for draft in drafts])
+                chosen[node] = drafts[int((vectors @ vectors.mean(axis=0)).round(5).argmax())]
+        self.accept(chosen)

@@ -1,0 +1,79 @@
+"""Opening a file for a job, and writing the job's results into it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from threadline.options import Options
+from threadline.results import Outcome, SegmentResult
+from threadline_formats.document import Document, ReadOptions, read_document
+from threadline_formats.errors import ThreadlineError
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Origin, Translation
+
+_ORIGINS = {Outcome.EXACT: Origin.MEMORY, Outcome.REPAIRED: Origin.REPAIRED}
+
+
+@dataclass
+class InputDocument:
+    path: Path
+    document: Document
+    source_language: str | None
+    target_language: str
+    warnings: list[str]
+
+
+def read_options(options: Options, target_language: str | None) -> ReadOptions:
+    return ReadOptions(
+        options.source_language, target_language, options.encoding, options.comments, options.hidden
+    )
+
+
+def open_document(path: Path, options: Options, target_language: str | None) -> InputDocument:
+    """Languages come from the file where it declares them; what the user typed must not contradict it."""
+    document = read_document(path, read_options(options, target_language))
+    source, target = document.source_language, document.target_language
+    warnings = [
+        f"The language code '{code}' is odd; it was read as {languages.name(code)}"
+        for code in (source, target)
+        if code and not languages.is_sound(code)
+    ]
+    is_base_export = bool(source and target) and languages.parse(source or "") == languages.parse(
+        target or ""
+    )
+    if target and not is_base_export:
+        if target_language and languages.fit(target, target_language) is not languages.Fit.SAME:
+            raise ThreadlineError(
+                f"{path.name} is to be translated into {target}, not {target_language}. Leave out --to"
+            )
+        target_language = target if languages.is_sound(target) or not target_language else target_language
+    if not target_language:
+        raise ThreadlineError(f"{path.name} does not say what to translate it into. Add --to, as in --to de")
+    source = options.source_language or source
+    if options.source_language and languages.parse(options.source_language) == languages.parse(
+        target_language
+    ):
+        raise ThreadlineError(f"{path.name}: the source and the target language are both {target_language}")
+    return InputDocument(path, document, source, target_language, warnings)
+
+
+def translations(results: Sequence[SegmentResult], notes: str = "all") -> dict[int, Translation]:
+    """What an adapter is to write, with all notes, only the flags, or none."""
+    written, last_passage = {}, None
+    for position, result in enumerate(results):
+        if result.outcome in (Outcome.OPEN, Outcome.KEPT):
+            continue
+        is_persons = result.outcome is Outcome.PREVIOUS and result.is_reviewed
+        passage = result.trace.passage if result.trace.repeats is None else None
+        written[position] = Translation(
+            result.target,
+            Origin.PERSON if is_persons else _ORIGINS.get(result.outcome, Origin.MACHINE),
+            None if result.outcome is Outcome.PREVIOUS else result.percent,
+            result.note if notes == "all" else "",
+            result.flags if notes != "none" else (),
+            opens_passage=passage is not None and passage != last_passage,
+        )
+        last_passage = passage or last_passage
+    return written

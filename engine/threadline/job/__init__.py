@@ -1,0 +1,1 @@
+"""The engine, and the jobs that run on it."""

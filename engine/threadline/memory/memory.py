@@ -1,0 +1,209 @@
+"""The user's translation memories for one language pair, searched as one."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from threadline.memory.index import UnitIndex
+from threadline.memory.index_cache import open_index
+from threadline.memory.match import Match
+from threadline.memory.matching import as_match, comparable, similarity
+from threadline.memory.sources import files_at, lacks_pair, needs_source
+from threadline_formats.errors import FormatError
+from threadline_formats.text.languages import fit
+from threadline_formats.text.segment import Content, plain, prose
+from threadline_formats.tmx.memories import MEMORY_SUFFIXES, read_languages
+from threadline_formats.units import ReadCounts, Unit, implied_source
+
+# A look-up scores the units that BM25 ranks highest on a segment's rarest words. Its common words
+# would take most of the time, and change little.
+_CANDIDATES = 40
+_RAREST_WORDS = 10
+
+
+class _Found(NamedTuple):
+    match: Match
+    rank: int
+    """Of its memory: 0 for the first."""
+    row: int
+    unit: Unit
+
+
+@dataclass
+class Memory:
+    """Safe to use from several threads."""
+
+    _indexes: list[UnitIndex]
+    source_language: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    _hidden: frozenset[str] = frozenset()
+
+    @classmethod
+    def open(
+        cls,
+        paths: Sequence[Path],
+        source_language: str | None,
+        target_language: str,
+        cache: Path,
+        on_progress: Callable[[str], None] = lambda message: None,
+    ) -> Memory:
+        """Files or folders, the most trusted first."""
+        groups = {path: files_at(path, MEMORY_SUFFIXES) for path in paths}
+        memory = cls([], source_language)
+        for path, files in groups.items():
+            memory.source_language = source = memory.source_language or _source_of(
+                path, files, target_language
+            )
+            languages: list[str] = []
+            had = len(memory._indexes)
+            for file in files:
+                try:
+                    index, tally = open_index(file, source, target_language, cache, on_progress)
+                except FormatError as error:
+                    if len(files) == 1:
+                        raise
+                    memory.warnings.append(f"{error}. This memory was left out")
+                    continue
+                languages += tally.languages
+                memory.warnings += _warnings(file.name, tally)
+                memory._indexes += [index] if len(index) else []
+            if len(memory._indexes) == had:
+                raise lacks_pair(path, source, target_language, languages)
+        return memory
+
+    @classmethod
+    def of_units(cls, units: Iterable[Unit]) -> Memory:
+        return cls([UnitIndex.in_ram(units)])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self.units()) if self._hidden else sum(map(len, self._indexes))
+
+    def lookup(
+        self, source: Content, before: str = "", after: str = "", limit: int = 3, minimum: int = 50
+    ) -> list[Match]:
+        """Best first, an exact match first. `before` and `after` are the neighbours' plain text."""
+        found = [
+            _Found(match, rank, row, unit)
+            for rank, index in enumerate(self._indexes)
+            for row, unit in self._nearest(index, source, limit, minimum)
+            if (match := as_match(source, unit)).percent >= minimum
+        ]
+        neighbours = (_spaced_once(before), _spaced_once(after))
+        found.sort(key=lambda one: (one.unit.changed, one.row), reverse=True)
+        found.sort(key=lambda one: self._standing(one, neighbours))
+        exact = {(one.rank, one.match.target) for one in found if one.match.is_exact}
+        best: dict[tuple[Content, Content], Match] = {}
+        for match, rank, _, _ in found:
+            if len(best) < limit and (match.source, match.target) not in best:
+                conflict = match.is_exact and sum(rank == other for other, _ in exact) > 1
+                best[match.source, match.target] = replace(match, conflict=conflict)
+        return list(best.values())
+
+    def candidates(self, text: str, limit: int) -> list[Unit]:
+        """In order of BM25."""
+        hits = [hit for index in self._indexes for hit in self._search(index, text, limit)]
+        return [unit for _, _, unit in sorted(hits, key=lambda hit: -hit[0])[:limit]]
+
+    def concordance(self, words: str, limit: int, among: int | None = None) -> list[Unit]:
+        """A concordance: of the units that BM25 ranks highest, those whose source has these words."""
+        wanted = _spaced_once(words).lower()
+        units = self.candidates(words, among or max(_CANDIDATES, 2 * limit))
+        return [unit for unit in units if wanted in _spaced_once(prose(unit.source)).lower()][:limit]
+
+    def units(self) -> Iterator[Unit]:
+        return filter(self._shows, (index[row] for index in self._indexes for row in range(len(index))))
+
+    def sample(self, rng: random.Random, count: int) -> list[Unit]:
+        """`count` different units, or all of them if there are fewer."""
+        total, size = sum(map(len, self._indexes)), count
+        while True:
+            shown = [*filter(self._shows, map(self._at, rng.sample(range(total), min(size, total))))]
+            if len(shown) >= count or size >= total:
+                return shown[:count]
+            size *= 4
+
+    def without(self, sources: Collection[str]) -> Memory:
+        """A view that never gives a unit whose plain source is one of these, whitespace aside."""
+        return replace(self, _hidden=self._hidden | set(map(_spaced_once, sources)))
+
+    def close(self) -> None:
+        """Lets go of the indexes; their files are closed once no view uses them."""
+        self._indexes = []
+
+    def _at(self, position: int) -> Unit:
+        for index in self._indexes:
+            if position < len(index):
+                break
+            position -= len(index)
+        return index[position]
+
+    def _shows(self, unit: Unit) -> bool:
+        return not self._hidden or _spaced_once(plain(unit.source)) not in self._hidden
+
+    def _search(self, index: UnitIndex, text: str, limit: int, *rarest: int) -> list[tuple[float, int, Unit]]:
+        size = limit
+        while True:
+            hits = index.search(text, size, *rarest)
+            shown = [(score, row, unit) for score, row in hits if self._shows(unit := index[row])]
+            if len(shown) >= limit or len(hits) < size:
+                return shown[:limit]
+            size *= 4
+
+    def _nearest(self, index: UnitIndex, source: Content, limit: int, minimum: int) -> list[tuple[int, Unit]]:
+        """All units with the same text, and the few others that are worth mapping codes for."""
+        nearest = {row: unit for row in index.same_text(source) if self._shows(unit := index[row])}
+        wanted = comparable(source)
+        hits = self._search(index, prose(source), max(_CANDIDATES, 2 * limit), _RAREST_WORDS)
+        scored = [(similarity(wanted, comparable(unit.source)), row, unit) for _, row, unit in hits]
+        scores = sorted({score for score, _, _ in scored}, reverse=True)[: limit + 1]
+        lowest = max(min(scores, default=0), minimum / 100 - 1e-9)
+        return [*(nearest | {row: unit for score, row, unit in scored if score >= lowest}).items()]
+
+    def _standing(self, found: _Found, neighbours: tuple[str, str]) -> tuple[int, ...]:
+        """Lower is better."""
+        match, rank, row, unit = found
+        if not match.is_exact:
+            return 1, -match.percent, not unit.is_reviewed, unit.is_other_region, rank
+        # Where a memory records no neighbours, the order of its units often still shows them.
+        index = self._indexes[rank]
+        recorded = zip((unit.before, unit.after), (row - 1, row + 1), strict=True)
+        theirs = [text or (plain(index[n].source) if 0 <= n < len(index) else "") for text, n in recorded]
+        shared = sum(
+            bool(ours) and ours == _spaced_once(text) for ours, text in zip(neighbours, theirs, strict=True)
+        )
+        return 0, rank, -shared, -match.percent
+
+
+def _source_of(path: Path, files: Sequence[Path], target_language: str) -> str:
+    """The start of a file nearly always tells; only if not are the files read through."""
+    for is_thorough in (False, True):
+        seen: list[str] = []
+        for file in files:
+            try:
+                declared, languages = read_languages(file, is_thorough)
+            except FormatError:
+                if len(files) == 1:
+                    raise
+                continue
+            seen += languages
+            has_target = any(fit(code, target_language) for code in languages)
+            if has_target and (source := implied_source(declared, languages, target_language)):
+                return source
+    if any(fit(code, target_language) for code in seen) and len(set(seen)) > 1:
+        raise needs_source(path, seen)
+    raise lacks_pair(path, None, target_language, seen)
+
+
+def _warnings(name: str, tally: ReadCounts) -> Iterator[str]:
+    if tally.broken:
+        yield f"{name}: skipped {tally.broken:,} broken unit{'s' * (tally.broken != 1)}"
+    if tally.is_cut_short:
+        yield f"{name}: the file is cut short or damaged at its end; the units before that are used"
+
+
+def _spaced_once(text: str) -> str:
+    return " ".join(text.split())

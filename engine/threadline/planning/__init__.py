@@ -1,0 +1,1 @@
+"""Chooses passages, context, examples and terms, and makes a Plan of them."""

@@ -1,0 +1,89 @@
+"""What is known of a job's source text. Each part is worked out when a method first needs it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from threadline.options import Options
+from threadline.planning.term_sheet import TermSheet
+from threadline.results import Outcome
+from threadline.segments.nodes import Node
+from threadline_formats.text import languages
+from threadline_formats.text.segment import Status, has_words
+from threadline_formats.text.words import FUNCTION_WORD, commonness, words
+
+if TYPE_CHECKING:
+    from threadline.models.embedders import Embedder
+    from threadline.planning.graph import Graph
+
+
+class Analysis:
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        language: str | None,
+        options: Options,
+        embedder: Callable[[], Embedder],
+        say: Callable[[str], None],
+    ) -> None:
+        self.nodes, self.options, self.embedder = nodes, options, embedder
+        self._language, self._say = language, say
+        self.uses_terms = options.method in ("graph", "cap") and not options.paper
+        self.readable: dict[int, list[Node]] = {}
+        """By document, the nodes that can be context: not figures alone, nor locked untranslated text."""
+        self.rank: dict[Node, int] = {}
+        for node in nodes:
+            is_hidden = node.segment.status is Status.PROTECTED and not node.reply
+            if node.outcome is not Outcome.COPIED and not is_hidden and has_words(node.core):
+                siblings = self.readable.setdefault(node.document, [])
+                self.rank[node] = len(siblings)
+                siblings.append(node)
+        self._graphs: dict[int, Graph] = {}
+        self._attention: dict[int, list[list[tuple[int, float]]]] = {}
+
+    @cached_property
+    def words(self) -> dict[Node, list[str]]:
+        # Equal words share one string, which matters at 50,000 segments.
+        return {node: list(map(sys.intern, words(node.text))) for node in self.rank}
+
+    @cached_property
+    def commonness(self) -> dict[str, float]:
+        return commonness(self._language or languages.likely([node.text for node in self.rank]))
+
+    @cached_property
+    def sheet(self) -> TermSheet:
+        return TermSheet(self.words, self.commonness)
+
+    def is_content_word(self, word: str) -> bool:
+        return self.commonness.get(word.casefold(), 0) < FUNCTION_WORD
+
+    def graph(self, document: int) -> Graph:
+        if document not in self._graphs:
+            from threadline.planning.graph import REACH, Graph, Shape
+
+            nodes, options, embedder = self.readable[document], self.options, self.embedder()
+            spellings = set[str]().union(*(self.words[node] for node in nodes)) - {""}
+            counted = {
+                word: word.lower() for word in spellings if options.paper or self.is_content_word(word)
+            }
+            keywords = [[counted[word] for word in self.words[node] if word in counted] for node in nodes]
+            reach = None if options.paper else REACH
+            shape = Shape(options.weights, options.bias, embedder.threshold, options.context_size, reach)
+            self._graphs[document] = Graph(keywords, embedder.embed([node.text for node in nodes]), shape)
+        return self._graphs[document]
+
+    def attention(self, document: int) -> list[list[tuple[int, float]]]:
+        if document not in self._attention:
+            from threadline.planning.attention import attended
+
+            self._attention[document] = attended(
+                [node.text for node in self.readable[document]],
+                count=self.options.context_size,
+                pooling="max" if self.options.cap_pooling == "max" else "mean",
+                model=self.options.attention_model,
+                say=self._say,
+            )
+        return self._attention[document]

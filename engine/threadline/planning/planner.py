@@ -1,0 +1,201 @@
+"""Turns a method and the open segments into a Plan. The same seed gives the same Plan."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from threadline.models import tokens
+from threadline.models.providers import Profile
+from threadline.planning import methods, passages
+from threadline.planning.analysis import Analysis
+from threadline.planning.passages import Passage
+from threadline.planning.plan import AskTerms, Plan, Retrieve, Select, Step, Summarise, Translate
+from threadline.planning.term_sheet import Entry
+from threadline.results import Link, Reason
+from threadline.segments.nodes import LINE_TOKENS, Node
+
+# Context beyond a passage's first links is kept within this many source tokens, or this share of the passage.
+CONTEXT_TOKENS, CONTEXT_SHARE = 60, 0.4
+# A small model runs on a processor, where reading the context takes most of the time.
+SMALL_CONTEXT_TOKENS = 38
+ANCHORS = 2
+TERMS_A_REQUEST = (4, 60)
+_OWN_EXAMPLES = 200
+
+
+class Planner:
+    def __init__(self, analysis: Analysis, profile: Profile, has_memory: bool) -> None:
+        self._analysis, self._profile, self._has_memory = analysis, profile, has_memory
+        self._options = analysis.options
+        self.plan: Plan = []
+        self._asks: dict[Entry, int] = {}
+        # The step that translates each earlier node of the lane being planned.
+        self._steps: dict[Node, int] = {}
+
+    def translate(self, due: Sequence[Node], recall: Callable[[list[Entry]], None]) -> Iterator[Step]:
+        """`recall` fills in the renderings that the journal has.
+
+        The term sheet's steps come at once, so that the graph is built while their requests are out. The
+        rest come together, so that no passage is planned on the strength of another's early result.
+        """
+        if not due:
+            return
+        if self._options.paper:
+            lanes: list[list[Passage]] = [[(node,) for node in due]]
+        else:
+            lanes = passages.lanes(due, self._profile, self._bond)
+        if self._analysis.uses_terms and not self._profile.is_small:
+            yield from self.ask_terms(
+                self._shared_entries([passage for lane in lanes for passage in lane]), recall
+            )
+        asked = len(self.plan)
+        for lane in lanes:
+            self._steps = {}
+            before: set[int] = set()
+            for passage in lane:
+                step = self._passage(passage, before)
+                self._steps |= dict.fromkeys(passage, step)
+                # A passage that ran ahead of its lane would take another lane's slot.
+                before = set() if self._options.paper else {step}
+        yield from self.plan[asked:]
+
+    def _add(self, step: Step) -> int:
+        self.plan.append(step)
+        return len(self.plan) - 1
+
+    def _bond(self, before: Node, after: Node) -> float:
+        words = self._analysis.words
+        return (
+            sum(map(self._analysis.is_content_word, set(words[before]).intersection(words[after]) - {""})) / 2
+        )
+
+    def _shared_entries(self, all_passages: Sequence[Passage]) -> list[Entry]:
+        """Within one request a model keeps to a term by itself."""
+        home = {node: number for number, passage in enumerate(all_passages) for node in passage}
+        sheet = self._analysis.sheet
+        return [
+            entry
+            for entry in dict.fromkeys(entry for node in home for entry in sheet.of.get(node, ()))
+            if len({home.get(node.leader or node) for member in entry.family for node in member.nodes}) > 1
+        ]
+
+    def ask_terms(self, entries: list[Entry], recall: Callable[[list[Entry]], None]) -> Plan:
+        """One short wave. Entries stay in the document's order, so that neighbours share a sentence."""
+        recall([entry for entry in entries if entry.rendering is None])
+        families = defaultdict(list)
+        for entry in entries:
+            if entry.rendering is None:
+                families[entry.family[0]].append(entry)
+        groups, slots = list(families.values()), self._profile.slots
+        count, (fewest, most) = sum(map(len, groups)), TERMS_A_REQUEST
+        waves = math.ceil(count / (min(most, self._profile.passage_tokens // 16) * slots))
+        costs = [sum(tokens.estimate(entry.source) + LINE_TOKENS for entry in group) for group in groups]
+        for run in passages.even_runs(groups, costs, min(waves * slots, math.ceil(count / fewest))):
+            batch = [entry for group in run for entry in group]
+            self._asks |= dict.fromkeys(batch, self._add(AskTerms((), _senses(batch))))
+        return self.plan
+
+    def _passage(self, passage: Passage, needs: set[int]) -> int:
+        """Adds the passage's steps, and gives the one after which it is translated."""
+        options = self._options
+        if self._asks:
+            entries = (entry for node in passage for entry in self._analysis.sheet.of.get(node, ()))
+            needs = needs | {self._asks[entry] for entry in entries if entry in self._asks}
+        candidates = []
+        for number in range(options.paths):
+            rng = random.Random(f"{options.seed} {number} {self._analysis.rank[passage[0]]}")
+            chosen = methods.CONTEXT[options.method](self._analysis, passage, rng)
+            context = self._context(passage, chosen)
+            own = needs | self._waits_for(self._analysis.nodes[link.position] for link in context)
+            if options.method in methods.RETRIEVING:
+                own.add(self._retrieval(passage, chosen))
+            name = f"/{number}" if options.paths > 1 else ""
+            candidates.append(self._add(Translate(tuple(sorted(own)), passage, context, name)))
+        return self._add(Select(tuple(candidates), passage)) if options.paths > 1 else candidates[0]
+
+    def _context(self, passage: Passage, chosen: list[Link]) -> tuple[Link, ...]:
+        nodes = self._analysis.nodes
+        if self._options.paper and self._options.method == "cap":
+            return ()
+        if self._analysis.uses_terms:
+            chosen = self._widened(passage, chosen)
+        return tuple(replace(link, translated=self._is_known(nodes[link.position])) for link in chosen)
+
+    def _widened(self, passage: Passage, chosen: list[Link]) -> list[Link]:
+        """Adds the segment just before, and translations that settle the passage's terms."""
+        analysis = self._analysis
+        rank = analysis.rank[passage[0]]
+        before = [Link(analysis.readable[passage[0].document][rank - 1].index, Reason.BEFORE)] if rank else []
+        first = {link.position: link for link in (*before, *chosen[:1])}
+        anchors = self._anchors(passage, [analysis.nodes[position] for position in first])
+        links = first | {link.position: link for link in (*anchors, *chosen)}
+        least = SMALL_CONTEXT_TOKENS if self._profile.is_small else CONTEXT_TOKENS
+        room = max(least, CONTEXT_SHARE * sum(node.cost for node in passage))
+        kept: list[Link] = []
+        for link in links.values():
+            room -= analysis.nodes[link.position].cost
+            if room < 0 and len(kept) >= len(first) + len(anchors):
+                break
+            kept.append(link)
+        return kept
+
+    def _anchors(self, passage: Passage, shown: Sequence[Node]) -> list[Link]:
+        """People's translations that hold the passage's terms, however far off.
+
+        A small model has no term sheet, so its own earlier translations count too.
+        """
+        sheet, is_small = self._analysis.sheet, self._profile.is_small
+        covered = {
+            entry for node in shown if node.is_reviewed or is_small for entry in sheet.of.get(node, ())
+        }
+        offers: dict[Node, list[Entry]] = defaultdict(list)
+        for entry in dict.fromkeys(entry for node in passage for entry in sheet.of.get(node, ())):
+            holder = entry.settled_by or entry.nodes[0]
+            if entry not in covered and (holder.is_reviewed or (is_small and self._is_known(holder))):
+                offers[holder].append(entry)
+        best = sorted(offers, key=lambda node: (not node.is_reviewed, -len(offers[node])))
+        return [
+            Link(
+                node.index,
+                Reason.TERM,
+                tuple(entry.source for entry in offers[node][: methods.LINKING_WORDS]),
+            )
+            for node in best[: 1 if is_small else ANCHORS]
+        ]
+
+    def _is_known(self, node: Node) -> bool:
+        """Whether its translation is there by the time that the passage being planned runs."""
+        return bool(node.reply) or (node.leader or node) in self._steps
+
+    def _waits_for(self, nodes: Iterable[Node]) -> set[int]:
+        return {self._steps[node.leader or node] for node in nodes if (node.leader or node) in self._steps}
+
+    def _retrieval(self, passage: Passage, chosen: list[Link]) -> int:
+        analysis = self._analysis
+        own: list[Node] = []
+        if not self._has_memory:
+            rank = analysis.rank[passage[0]]
+            around = analysis.readable[passage[0].document][
+                max(0, rank - _OWN_EXAMPLES) : rank + _OWN_EXAMPLES
+            ]
+            own = list(filter(self._is_known, around))
+        needs = self._waits_for(own)
+        if chosen and (own or self._has_memory):
+            context = tuple(analysis.nodes[position] for position in sorted(link.position for link in chosen))
+            needs.add(self._add(Summarise((), context)))
+        return self._add(Retrieve(tuple(sorted(needs)), passage, tuple(own)))
+
+
+def _senses(entries: Sequence[Entry]) -> tuple[tuple[Entry, Node], ...]:
+    """A translated sentence where there is one, so that its wording wins; else as few as will do."""
+    shown: set[Node] = set()
+    senses = []
+    for entry in entries:
+        node = entry.settled_by or next((node for node in entry.nodes if node in shown), entry.nodes[0])
+        shown.add(node)
+        senses.append((entry, node))
+    return tuple(senses)

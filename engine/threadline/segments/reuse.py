@@ -1,0 +1,179 @@
+"""Settles what needs no model, and finds the matches for the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from threadline.memory.match import Match
+from threadline.models import tokens
+from threadline.results import Example, Outcome, Trace
+from threadline.segments.nodes import REPAIR_FROM_PERCENT, Node, SourceDocument, is_fuzzy_draft
+from threadline_formats.text.segment import (
+    Code,
+    Content,
+    Kind,
+    Role,
+    Segment,
+    Status,
+    content,
+    has_words,
+    plain,
+    prose,
+)
+from threadline_formats.text.sentences import split_sentences
+from threadline_formats.units import Unit
+
+if TYPE_CHECKING:
+    from threadline.checks.checks import Checker
+    from threadline.memory.memory import Memory
+    from threadline.segments.previous import Previous
+
+MATCHES = 3
+# An exact match with one of these faults is only an example.
+_DISQUALIFYING = {"codes", "figures", "length", "glossary"}
+_CONFLICT = "The memory has differing translations of this segment"
+
+
+@dataclass(frozen=True)
+class Reuse:
+    source_language: str | None
+    checker: Checker
+    memories: Sequence[Memory]
+    previous: Previous | None
+    retranslate: bool
+    longest_line: int | None
+    """In tokens: a longer segment goes to the model in pieces. None keeps every segment whole."""
+
+    def nodes(self, sources: Sequence[SourceDocument]) -> list[Node]:
+        nodes = [
+            node
+            for document, source in enumerate(sources)
+            for position in range(len(source.segments))
+            for node in self._nodes_of(document, source.segments, position)
+        ]
+        for index, node in enumerate(nodes):
+            node.index = index
+        return nodes
+
+    def _nodes_of(self, document: int, segments: Sequence[Segment], position: int) -> list[Node]:
+        segment = segments[position]
+        whole = Node(document, position, segment, segment.source)
+        if not self._is_due(segment):
+            is_reviewed = bool(segment.target) and segment.status in (Status.TRANSLATED, Status.PROTECTED)
+            whole.settle(Outcome.KEPT, segment.target if is_reviewed else (), is_reviewed)
+            return [whole]
+        if not has_words(segment.source):
+            whole.outcome = Outcome.COPIED if whole.segment.source and not segment.target else Outcome.KEPT
+            whole.target = whole.segment.source if whole.outcome is Outcome.COPIED else ()
+            return [whole]
+        has_memory = bool(self.memories or self.previous)
+        around = [
+            plain(segments[n].source) if has_memory and 0 <= n < len(segments) else ""
+            for n in (position - 1, position + 1)
+        ]
+        self._match(whole, *around)
+        if self.longest_line is None or not whole.is_open or segment.kind is Kind.CUE:
+            return [whole]
+        is_long = whole.cost > self.longest_line and not whole.percent and not segment.max_length
+        if not is_long and (not has_memory or is_fuzzy_draft(segment)):
+            return [whole]
+        sentences = split_sentences(segment.source, self.source_language)
+        if has_memory and len(sentences) > 1:
+            parts = _pieces(whole, sentences)
+            texts = [around[0], *(plain(part.segment.source) for part in parts), around[1]]
+            for number, part in enumerate(parts):
+                self._match(part, texts[number], texts[number + 2])
+            leverage = sum((part.percent or 0) * part.cost for part in parts) / sum(
+                part.cost for part in parts
+            )
+            if is_long or leverage > (whole.percent or 0):
+                return parts
+            if not whole.percent:
+                whole.matches = _best(
+                    [*whole.matches, *(match for part in parts for match in part.matches[:1])]
+                )
+        runs = list(_joined(sentences, self.longest_line)) if is_long else []
+        return _pieces(whole, runs) if len(runs) > 1 else [whole]
+
+    def _is_due(self, segment: Segment) -> bool:
+        if segment.status is Status.PROTECTED:
+            return False
+        return self.retranslate or segment.status is Status.OPEN or is_fuzzy_draft(segment)
+
+    def _match(self, node: Node, before: str, after: str) -> None:
+        segment = node.segment
+        matches: list[Match] = []
+        if self.previous:
+            matches += self.previous.memory.lookup(segment.source, before, after, limit=1)
+            if matches and matches[0].is_exact:
+                node.settle(Outcome.PREVIOUS, matches[0].target, self.previous.is_reviewed(matches[0]))
+                node.percent = 100
+                return
+        for memory in self.memories:
+            matches += memory.lookup(segment.source, before, after, limit=MATCHES)
+        for match in matches:
+            if match.is_exact and self._is_sound(segment, match.target):
+                node.settle(Outcome.EXACT, match.target, is_reviewed=True)
+                node.percent, node.flags = 100, (_CONFLICT,) if match.conflict else ()
+                node.trace = Trace(examples=(Example(plain(match.source), plain(match.target), 100),))
+                return
+        if segment.suggestions:
+            from threadline.memory.matching import as_match
+
+            for offer in segment.suggestions:
+                match = as_match(segment.source, Unit(offer.source, offer.target, is_reviewed=False))
+                matches.append(replace(match, percent=offer.percent or match.percent))
+        node.matches = _best(matches)
+        if is_fuzzy_draft(segment):
+            node.percent = segment.percent
+        elif node.matches and node.matches[0].percent >= REPAIR_FROM_PERCENT:
+            node.percent = min(99, node.matches[0].percent)
+
+    def _is_sound(self, segment: Segment, target: Content) -> bool:
+        return not any(finding.check in _DISQUALIFYING for finding in self.checker.check(segment, target))
+
+
+def _best(matches: list[Match]) -> list[Match]:
+    """Among equals, the earlier memory's comes first."""
+    distinct: dict[tuple[Content, Content], Match] = {}
+    for match in sorted(matches, key=lambda match: -match.percent):
+        distinct.setdefault((match.source, match.target), match)
+    return list(distinct.values())[:MATCHES]
+
+
+def _pieces(whole: Node, pieces: list[Content]) -> list[Node]:
+    first = replace(whole.segment, target=(), status=Status.OPEN, suggestions=())
+    later = replace(first, starts_section=False)
+    return [
+        Node(whole.document, whole.position, later if n else first, piece) for n, piece in enumerate(pieces)
+    ]
+
+
+def _list_items(sentence: Content, most_tokens: int) -> Iterator[Content]:
+    """A list with an item on each line reads as one sentence, however long it is."""
+    start = depth = 0
+    if tokens.estimate(prose(sentence)) > most_tokens:
+        for end, part in enumerate(sentence, 1):
+            if isinstance(part, Code):
+                depth += (part.role is Role.OPEN) - (part.role is Role.CLOSE)
+                if (
+                    part.kind == "break"
+                    and not depth
+                    and has_words(sentence[start:end])
+                    and has_words(sentence[end:])
+                ):
+                    yield sentence[start:end]
+                    start = end
+    yield sentence[start:]
+
+
+def _joined(sentences: list[Content], most_tokens: int) -> Iterator[Content]:
+    run: Content = ()
+    for sentence in (piece for each in sentences for piece in _list_items(each, most_tokens)):
+        if run and tokens.estimate(prose(run + sentence)) > most_tokens:
+            yield content(run)
+            run = ()
+        run += sentence
+    yield content(run)

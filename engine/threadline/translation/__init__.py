@@ -1,1 +1,0 @@
-"""Prompts, reply checks, the scheduler, the journal and notes."""

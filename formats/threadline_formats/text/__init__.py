@@ -1,0 +1,1 @@
+"""Text with inline codes: segments, codes, scripts, words, sentences and languages."""

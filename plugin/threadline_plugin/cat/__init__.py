@@ -1,0 +1,1 @@
+"""Suggestions for CAT tools, from the documents that they have open."""
