@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
+from threadline.events import Event, Listener, Notice, Progress
+
 _LOG_EVERY_S = 15
 
 
@@ -22,11 +24,21 @@ def say(line: str) -> None:
     click.echo(printable(line), file=sys.stderr)
 
 
+def show_notice(event: Event) -> None:
+    if isinstance(event, Notice):
+        say(event.message)
+
+
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and a line now and then in a log. It appears with the first report."""
+def listener() -> Iterator[Listener]:
+    """Shows notices, and progress as a bar on a terminal or as a line now and then in a log."""
     with ExitStack() as shown:
-        yield _bar(shown) if sys.stderr.isatty() else _log()
+        report = _bar(shown) if sys.stderr.isatty() else _log()
+        yield (
+            lambda event: (
+                report(event.done, event.total) if isinstance(event, Progress) else show_notice(event)
+            )
+        )
 
 
 def _bar(shown: ExitStack) -> Callable[[int, int], None]:

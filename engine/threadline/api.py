@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from threadline.events import Event, Listener, Notice, ignore
 from threadline.files import translate
 from threadline.job.engine import Engine
 from threadline.models.errors import EndpointError
@@ -26,16 +27,22 @@ _log = logging.getLogger("threadline")
 
 @collected_rarely()
 def translate_file(
-    path: Location | Sequence[Location], output: Location | None = None, **options: Any
+    path: Location | Sequence[Location],
+    output: Location | None = None,
+    *,
+    on_event: Listener = ignore,
+    **options: Any,
 ) -> JobResult:
     """Translates a file, a folder or several of them, as `threadline translate` does."""
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
-    with Engine(load_options(paths, **options), _log.info) as engine:
+    with Engine(load_options(paths, **options), _listener(on_event)) as engine:
         return translate.translate_files(engine, paths, Path(output) if output else None)
 
 
 @collected_rarely()
-def translate_segments(segments: Iterable[str | Segment], **options: Any) -> list[SegmentResult]:
+def translate_segments(
+    segments: Iterable[str | Segment], *, on_event: Listener = ignore, **options: Any
+) -> list[SegmentResult]:
     """Translates one document's segments, given in reading order, into one language.
 
     If the model fails partway, the segments that it did not reach come back open, with the reason.
@@ -48,7 +55,7 @@ def translate_segments(segments: Iterable[str | Segment], **options: Any) -> lis
     source = SourceDocument(
         [Segment(protect(content([each]))) if isinstance(each, str) else each for each in segments]
     )
-    with Engine(chosen, _log.info) as engine:
+    with Engine(chosen, _listener(on_event)) as engine:
         job = engine.job([source], chosen.source_language, chosen.target_languages[0])
         try:
             if not chosen.dry_run:
@@ -57,3 +64,14 @@ def translate_segments(segments: Iterable[str | Segment], **options: Any) -> lis
             if not job.usage.requests:
                 raise
         return job.results()
+
+
+def _listener(on_event: Listener) -> Listener:
+    """Returns a listener that logs each notice, and passes every event on."""
+
+    def emit(event: Event) -> None:
+        if isinstance(event, Notice):
+            _log.info(event.message)
+        on_event(event)
+
+    return emit

@@ -12,7 +12,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from threadline_formats.errors import FormatError
+from threadline_formats.errors import FormatError, Remedy
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_UNZIPPED_BYTES = 1024 * 2**20
@@ -53,9 +53,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
     try:
         return data.decode(encoding), encoding
     except (UnicodeError, LookupError) as error:
-        raise FormatError(
-            f"{name}: cannot be read as {encoding}. Name its encoding with --encoding"
-        ) from error
+        raise FormatError(f"{name}: cannot be read as {encoding}", Remedy.NAME_ENCODING) from error
 
 
 class Archive:

@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 import webbrowser
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
+from threadline.events import Listener, Notice, ignore
 from threadline.job.engine import Engine
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
@@ -52,14 +53,14 @@ def serve(
     port: int = DEFAULT_PORT,
     open_browser: bool = False,
     wait_s: float = DEFAULT_WAIT_S,
-    say: Callable[[str], None] = print,
+    emit: Listener = ignore,
 ) -> None:
     """Serves until Ctrl-C. `settings` are options as `load_options` takes them; port 0 takes a free one."""
     with (
-        running(paths, settings, host=host, port=port, wait_s=wait_s, say=say) as server,
+        running(paths, settings, host=host, port=port, wait_s=wait_s, emit=emit) as server,
         suppress(KeyboardInterrupt),
     ):
-        say(f"Threadline is at {server.page}\nPress Ctrl-C to stop it.")
+        emit(Notice(f"Threadline is at {server.page}\nPress Ctrl-C to stop it."))
         if open_browser:
             webbrowser.open(server.page)
         while server.thread.is_alive():
@@ -74,7 +75,7 @@ def running(
     host: str = LOOPBACK,
     port: int = 0,
     wait_s: float = DEFAULT_WAIT_S,
-    say: Callable[[str], None] = print,
+    emit: Listener = ignore,
 ) -> Iterator[Running]:
     """The server, on a thread of its own."""
     # The current folder's project file may be one client's, so all that it can do here is forbid.
@@ -90,7 +91,9 @@ def running(
         address = ipaddress.ip_address(bound)
         url = f"http://{LOOPBACK if address.is_unspecified else bound}:{port}"
         # The engine itself holds no references: each project brings its own.
-        engine = stack.enter_context(Engine(replace(options, memories=(), glossaries=(), previous=None), say))
+        engine = stack.enter_context(
+            Engine(replace(options, memories=(), glossaries=(), previous=None), emit)
+        )
         open_documents = stack.enter_context(closing(OpenDocuments(engine, settings, wait_s)))
         library = Library(open_documents, paths)
         stack.enter_context(library.watched())

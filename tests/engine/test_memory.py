@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.formats.test_tmx_units import tmx, tu
+from threadline.events import Preparing
 from threadline.memory import index_cache
 from threadline.memory.memory import Memory
 from threadline_cli.commands.memory import command
@@ -39,8 +40,8 @@ def saved(tmp_path):
 
 @pytest.fixture
 def opened(tmp_path):
-    def open_memory(*paths, source="en", target="de", on_progress=lambda message: None):
-        return Memory.open(paths, source, target, tmp_path / "cache", on_progress)
+    def open_memory(*paths, source="en", target="de", emit=lambda message: None):
+        return Memory.open(paths, source, target, tmp_path / "cache", emit)
 
     return open_memory
 
@@ -156,8 +157,8 @@ def test_in_a_folder_one_file_with_the_pair_is_enough(saved, opened):
 def test_the_index_is_reused_until_the_file_changes(saved, opened, indexes):
     path, messages = saved(LID), []
     for _ in range(2):
-        opened(path, on_progress=messages.append).close()
-    assert messages == ["Indexing memory.tmx"]
+        opened(path, emit=messages.append).close()
+    assert messages == [Preparing("Indexing memory.tmx")]
     saved(LID.replace("Deckel", "Kappe"))
     assert targets(opened(path), "Open the lid.") == ["Kappe öffnen."]
     [index] = indexes()
@@ -171,14 +172,14 @@ def test_the_index_of_a_file_that_is_gone_is_removed(saved, opened, indexes):
 
 
 def test_an_interrupted_run_leaves_no_index(saved, opened, indexes, monkeypatch):
-    def interrupt(message):
-        if "2 units" in message:
+    def interrupt(event):
+        if "2 units" in event.message:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(index_cache, "_PROGRESS_EVERY", 1)
     path = saved(LID, LID, LID)
     with pytest.raises(KeyboardInterrupt):
-        opened(path, on_progress=interrupt)
+        opened(path, emit=interrupt)
     assert indexes() == []
     assert len(opened(path)) == 3
 
@@ -194,7 +195,7 @@ def test_a_damaged_index_is_built_again(saved, opened, indexes, damaged):
 def test_runs_at_the_same_time_build_one_index(saved, opened, indexes):
     path, messages = saved(*(tu(en=f"Press key {n}", de=str(n)) for n in range(500))), []
     with ThreadPoolExecutor(4) as pool:
-        memories = list(pool.map(lambda _: opened(path, on_progress=messages.append), range(4)))
+        memories = list(pool.map(lambda _: opened(path, emit=messages.append), range(4)))
         best = list(pool.map(lambda n: targets(memories[0], f"Press key {n}")[0], range(100)))
     assert (len(messages), len(indexes()), {len(memory) for memory in memories}) == (1, 1, {500})
     assert best == [str(n) for n in range(100)]

@@ -13,7 +13,7 @@ def serve(model):
 
     @contextmanager
     def started(**settings):
-        with running(settings=model | settings, say=lambda line: None) as server, Client(server) as client:
+        with running(settings=model | settings) as server, Client(server) as client:
             yield client
 
     return started

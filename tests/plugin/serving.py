@@ -116,7 +116,14 @@ def serve_fixture(model):
 
         def start(*paths, wait_s=20, **settings):
             log = []
-            server = stack.enter_context(running(paths, model | settings, wait_s=wait_s, say=log.append))
+            server = stack.enter_context(
+                running(
+                    paths,
+                    model | settings,
+                    wait_s=wait_s,
+                    emit=lambda event: log.append(getattr(event, "message", "")),
+                )
+            )
             http = httpx2.Client(base_url=server.url, trust_env=False, verify=False, timeout=30)
             return Tool(stack.enter_context(http), server.token, log)
 

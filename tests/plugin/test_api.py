@@ -199,7 +199,7 @@ def test_the_api_is_described_without_outside_scripts(serve):
 def test_a_waiting_request_does_not_hold_up_the_servers_end(model, endpoint):
     release, body = threading.Event(), {"q": MANUAL[0], "target": "fr"}
     endpoint.misbehave = lambda request, reply: release.wait(20) and reply
-    with ThreadPoolExecutor() as pool, running(settings=model, say=lambda line: None) as server:
+    with ThreadPoolExecutor() as pool, running(settings=model) as server:
         answer = pool.submit(httpx2.post, f"{server.url}/translate", json=body, trust_env=False, timeout=30)
         eventually(lambda: endpoint.requests)
     release.set()

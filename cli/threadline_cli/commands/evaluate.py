@@ -47,15 +47,8 @@ def command(
     from threadline.settings import load_options
 
     options = load_options(inputs, method="graph", **given)
-    with display.progress() as on_progress:
+    with display.listener() as emit:
         comparison = evaluate(
-            inputs,
-            methods.split(","),
-            options,
-            limit=limit,
-            swap=swap,
-            save=save,
-            say=display.say,
-            on_progress=on_progress,
+            inputs, methods.split(","), options, limit=limit, swap=swap, save=save, emit=emit
         )
     click.echo(json.dumps(asdict(comparison), indent=2) if as_json else as_markdown(comparison))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from threadline_cli.display import printable, say
+from threadline_cli.display import printable, say, show_notice
 from threadline_cli.options import PATH
 
 _from = click.option("--from", "source", metavar="LANG", help="Source language. Default: the memory's own.")
@@ -57,7 +57,7 @@ def search(
     from threadline_formats.text.segment import content, plain
 
     pair = implied_pair(paths[0], source and typed(source), target and typed(target))
-    memory = Memory.open(paths, *pair, cache_folder(), say)
+    memory = Memory.open(paths, *pair, cache_folder(), show_notice)
     for warning in memory.warnings:
         say(f"Warning: {warning}")
     matches = memory.lookup(protect(content([text])), limit=limit, minimum=minimum)

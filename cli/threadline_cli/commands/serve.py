@@ -45,4 +45,12 @@ def command(
     from threadline_plugin.server import serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stops as cleanly as with Ctrl-C
-    serve(inputs, given, host=host, port=port, wait_s=wait_s, open_browser=open_browser, say=display.say)
+    serve(
+        inputs,
+        given,
+        host=host,
+        port=port,
+        wait_s=wait_s,
+        open_browser=open_browser,
+        emit=display.show_notice,
+    )

@@ -25,7 +25,7 @@ def command(inputs: tuple[Path, ...], output: Path | None, untranslated: bool, *
     from threadline.job.engine import Engine
     from threadline.settings import load_options
 
-    with Engine(load_options(inputs, **given), display.say) as engine:
+    with Engine(load_options(inputs, **given), display.show_notice) as engine:
         written, terms = export_terms(engine, inputs, output, translate=not untranslated)
     click.echo(
         f"Wrote {len(terms):,} terms to {written}. Correct them, and give the file back with --glossary."

@@ -44,8 +44,8 @@ def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **give
     from threadline.settings import load_options
     from threadline_cli import summary
 
-    with Engine(load_options(inputs, **given), display.say) as engine, display.progress() as on_progress:
-        result = translate_files(engine, inputs, output, on_progress=on_progress)
+    with display.listener() as emit, Engine(load_options(inputs, **given), emit) as engine:
+        result = translate_files(engine, inputs, output)
     if as_json:
         click.echo(json.dumps(summary.as_json(result), ensure_ascii=False, indent=2))
     else:

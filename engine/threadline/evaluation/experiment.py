@@ -20,6 +20,7 @@ from threadline.evaluation.runs import Cost, Run, load_run, require_folder, save
 from threadline.evaluation.scoring import Comparison, compare
 from threadline.evaluation.testset import JSONL, Corpus, read_corpus
 from threadline.evaluation.variants import with_variant
+from threadline.events import Event, Listener, Notice, Progress, ignore
 from threadline.execution import scheduler
 from threadline.job.engine import Engine
 from threadline.job.job import Job, References
@@ -51,8 +52,7 @@ def evaluate(
     limit: int | None = None,
     swap: bool = False,
     save: Path | None = None,
-    say: Callable[[str], None] = lambda line: None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    emit: Listener = ignore,
 ) -> Comparison:
     """Every input is read, and every method checked, before anything is spent."""
     jsonl_memories = [path for path in options.memories if path.suffix.lower() == JSONL]
@@ -63,8 +63,8 @@ def evaluate(
     corpus = corpus.first(limit) if limit else corpus
     if save:
         require_folder(save)
-    say, size, runs = cache(say), len(corpus.pairs), list[Run]()  # every engine would say the same lines
-    with Engine(options, say) as engine:
+    emit, size, runs = cache(emit), len(corpus.pairs), list[Run]()  # every engine would say the same lines
+    with Engine(options, emit) as engine:
         engine.require_allowed(corpus.files)
         names = [str(file.resolve()) for file in corpus.files]
         references = references_for(corpus, engine, jsonl_memories, swap)
@@ -72,18 +72,18 @@ def evaluate(
         for name, variant in variants.items():
             file = save and save / _file_name(name, variant, model, corpus, references)
             if file and file.exists():
-                say(f"{name}: taken from {file}")
+                emit(Notice(f"{name}: taken from {file}"))
                 runs.append(load_run(file, [len(sample.pairs) for sample in corpus.samples]))
                 continue
-            say(f"{name}: translating")
+            emit(Notice(f"{name}: translating"))
             run = _run(
                 name,
                 variant,
-                ReplayedModel(variant, say, engine.store, model, names),
+                ReplayedModel(variant, emit, engine.store, model, names),
                 corpus,
                 references,
-                say,
-                lambda done: on_progress(len(runs) * size + done, len(variants) * size),
+                emit,
+                lambda done: emit(Progress(len(runs) * size + done, len(variants) * size)),
             )
             runs.append(run)
             if file:
@@ -129,7 +129,7 @@ def _run(
     model: ReplayedModel,
     corpus: Corpus,
     references: Sequence[References],
-    say: Callable[[str], None],
+    emit: Listener,
     on_progress: Callable[[int], None],
 ) -> Run:
     """Each document is a job with its own scope and no earlier translation, so nothing comes for free."""
@@ -137,20 +137,25 @@ def _run(
     done = [0] * len(corpus.samples)
     stop = threading.Event()
 
-    def report(number: int, lines: int, due: int) -> None:
-        done[number] = len(corpus.samples[number].pairs) * lines // due
-        on_progress(sum(done))
+    def report(number: int, event: Event) -> None:
+        if isinstance(event, Progress):
+            done[number] = len(corpus.samples[number].pairs) * event.done // event.total
+            on_progress(sum(done))
+        else:
+            emit(event)
 
     def translate(step: Step, _: object) -> None:
         assert isinstance(step, _TestDocument)
         number = step.number
         source = SourceDocument([pair.segment for pair in corpus.samples[number].pairs])
         languages = corpus.source_language, corpus.target_language
-        jobs[number] = job = engine.job([source], *languages, references[number], scope=str(number))
+        jobs[number] = job = engine.job(
+            [source], *languages, references[number], scope=str(number), emit=partial(report, number)
+        )
         with suppress(CancelledError):  # the document that caused it has the error worth showing
-            job.run(stop=stop, on_progress=partial(report, number))
+            job.run(stop=stop)
 
-    with Engine(options, say, Store(None), model) as engine:
+    with Engine(options, emit, Store(None), model) as engine:
         engine.model.connect()
         started, numbers = time.perf_counter(), range(len(corpus.samples))
         scheduler.run(

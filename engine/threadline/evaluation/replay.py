@@ -5,11 +5,12 @@ from __future__ import annotations
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TypedDict
 
 from threadline.cache.store import Store, key_of
+from threadline.events import Listener
 from threadline.models.chat import Messages, Model, Usage
 from threadline.models.errors import UnusableError
 from threadline.options import Options
@@ -29,12 +30,12 @@ class ReplayedModel(Model):
     def __init__(
         self,
         options: Options,
-        say: Callable[[str], None],
+        emit: Listener,
         store: Store,
         identity: str,
         documents: Sequence[str],
     ) -> None:
-        super().__init__(options, say)
+        super().__init__(options, emit)
         self._store, self._identity, self._documents = store, identity, documents
         self._asked: Counter[str] = Counter()
         self._tally, self._under_way = threading.Lock(), 0

@@ -9,7 +9,7 @@ from pathlib import Path
 from threadline.options import Options
 from threadline.results import Outcome, SegmentResult
 from threadline_formats.document import Document, ReadOptions, read_document
-from threadline_formats.errors import ThreadlineError
+from threadline_formats.errors import Remedy, ThreadlineError
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Origin, Translation
 
@@ -46,11 +46,11 @@ def open_document(path: Path, options: Options, target_language: str | None) -> 
     if target and not is_base_export:
         if target_language and languages.fit(target, target_language) is not languages.Fit.SAME:
             raise ThreadlineError(
-                f"{path.name} is to be translated into {target}, not {target_language}. Leave out --to"
+                f"{path.name} is to be translated into {target}, not {target_language}", Remedy.OMIT_TARGET
             )
         target_language = target if languages.is_sound(target) or not target_language else target_language
     if not target_language:
-        raise ThreadlineError(f"{path.name} does not say what to translate it into. Add --to, as in --to de")
+        raise ThreadlineError(f"{path.name} does not say what to translate it into", Remedy.NAME_TARGET)
     source = options.source_language or source
     if options.source_language and languages.parse(options.source_language) == languages.parse(
         target_language

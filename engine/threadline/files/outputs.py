@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from threadline.cache.store import Store
+from threadline.events import Caution, Listener, ignore
 from threadline_formats.document import RETURNED_AS, SUFFIXES
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text import languages
@@ -26,7 +27,7 @@ def find_inputs(
     paths: Sequence[Path],
     leave_out: Sequence[Path],
     store: Store,
-    say: Callable[[str], None] = lambda line: None,
+    emit: Listener = ignore,
 ) -> list[Input]:
     """In a folder, memories and the results of earlier runs are not documents."""
     skipped = [path.resolve() for path in leave_out]
@@ -38,7 +39,7 @@ def find_inputs(
         inner = [other for other in skipped if not path.resolve().is_relative_to(other)]
         found = [file for file in _documents(path) if not any(map(file.resolve().is_relative_to, inner))]
         if results := [file for file in found if _is_result(file, store)]:
-            say(f"Left out as earlier translations: {', '.join(file.name for file in results)}")
+            emit(Caution(f"Left out as earlier translations: {', '.join(file.name for file in results)}"))
             found = sorted(set(found).difference(results))
         if not found:
             raise ThreadlineError(f"{path} holds no file to translate")

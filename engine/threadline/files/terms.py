@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from threadline.events import Caution
 from threadline.files import outputs
 from threadline.files.documents import open_document
 from threadline.job.engine import Engine
@@ -38,7 +39,7 @@ def export_terms(
     language = first.source_language
     if not language:
         language = languages.likely([prose(segment.source) for segment in first.document.segments])
-        engine.say(f"Warning: {languages.guess_warning(first.path.name, language)}")
+        engine.emit(Caution(f"Warning: {languages.guess_warning(first.path.name, language)}"))
     sources = [SourceDocument(each.document.segments, str(each.path.resolve())) for each in opened]
     if translate:
         terms = engine.job(sources, first.source_language, first.target_language).terms()

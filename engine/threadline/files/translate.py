@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -38,10 +38,9 @@ def translate_files(
     paths: Sequence[Path],
     output: Path | None = None,
     stop: threading.Event | None = None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> JobResult:
     batch = Batch(engine, paths, output)
-    result = batch.run(stop, on_progress)
+    result = batch.run(stop)
     if not engine.options.dry_run:
         batch.write(result)
     return result
@@ -68,7 +67,6 @@ class Batch:
     def run(
         self,
         stop: threading.Event | None = None,
-        on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> JobResult:
         """Translates, or in a dry run estimates. Nothing is written."""
         options, figures, stopped = self._engine.options, Totals(), ""
@@ -80,7 +78,7 @@ class Batch:
                 usage = job.usage
                 try:
                     if not stopped:
-                        job.run(stop=stop, on_progress=on_progress)
+                        job.run(stop=stop)
                 except EndpointError as error:
                     has_paid = any(each.usage.requests for each in self.jobs)
                     if not has_paid and not isinstance(error, OutOfCreditError | CancelledError):

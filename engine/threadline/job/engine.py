@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
+from threadline.events import Caution, Listener, ignore
 from threadline.files.outputs import Input, find_inputs
 from threadline.job.job import Job, References, Services
 from threadline.models.chat import Model
@@ -25,18 +26,18 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    """Use it as a context manager. `say` gets the lines that a user should see, such as where text goes."""
+    """Use it as a context manager. `emit` gets the events of all its jobs."""
 
     def __init__(
         self,
         options: Options,
-        say: Callable[[str], None] = lambda line: None,
+        emit: Listener = ignore,
         store: Store | None = None,
         model: Model | None = None,
     ) -> None:
-        self.options, self.say = options, say
+        self.options, self.emit = options, emit
         self.store = store or Store(cache_folder(), options.keep_days)
-        self.model = model or Model(options, say)
+        self.model = model or Model(options, emit)
         self._services = self._services_for(options)
         self._closing, self._lock = ExitStack(), threading.Lock()
         self._closing.callback(self.store.close)
@@ -53,22 +54,22 @@ class Engine:
         def embedder() -> Embedder:
             from threadline.models import embedders
 
-            return embedders.choose(options, self.store, self.say)
+            return embedders.choose(options, self.store, self.emit)
 
         if options.embedder:
             embedder()  # a forbidden or misnamed one is refused before anything is sent
-        return Services(options, self.model, self.store, embedder, self.say)
+        return Services(options, self.model, self.store, embedder, self.emit)
 
     def documents(self, paths: Sequence[Path], leave_out: Sequence[Path]) -> list[Input]:
         """The files that these paths stand for. Raises if a project among them forbids this model."""
-        inputs = find_inputs(paths, leave_out, self.store, self.say)
+        inputs = find_inputs(paths, leave_out, self.store, self.emit)
         self.require_allowed([each.path for each in inputs])
         return inputs
 
     def require_allowed(self, files: Sequence[Path]) -> None:
         if forbids_remote(files):
             local = replace(self.options, local_only=True)
-            Model(local, self.say)
+            Model(local, self.emit)
             self._services_for(local)
 
     def job(
@@ -80,12 +81,15 @@ class Engine:
         scope: str = "",
         live: bool = False,
         options: Options | None = None,
+        emit: Listener | None = None,
     ) -> Job:
         """Settles what needs no model; nothing is sent before `Job.run`.
 
-        `options` give the job its own instructions and method. The model stays the engine's.
+        `options` give the job its own instructions and method, and `emit` its own listener.
+        The model stays the engine's.
         """
         services = self._services_for(options) if options else self._services
+        services = replace(services, emit=emit or self.emit)
         references = references or self.references(source_language, target_language)
         suppliers = (*references.memories, references.glossary)
         source_language = source_language or next(
@@ -110,11 +114,11 @@ class Engine:
                 from threadline.memory.memory import Memory
 
                 try:
-                    memory = Memory.open(paths, source_language, target_language, cache_folder(), self.say)
+                    memory = Memory.open(paths, source_language, target_language, cache_folder(), self.emit)
                 except ThreadlineError as error:
                     if is_required:
                         raise
-                    self.say(f"A memory was not used. {error}")
+                    self.emit(Caution(f"A memory was not used. {error}"))
                     continue
                 with self._lock:
                     self._closing.callback(memory.close)
@@ -131,7 +135,7 @@ class Engine:
         for warning in (
             warning for each in (*opened, glossary) if each is not None for warning in each.warnings
         ):
-            self.say(warning)
+            self.emit(Caution(warning))
         return References(opened, glossary, previous, _stamp((*options.memories, *memories)))
 
 

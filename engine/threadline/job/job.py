@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from threadline.cache.store import Store, key_of
 from threadline.checks.checks import Checker
+from threadline.events import Listener, Progress
 from threadline.execution import scheduler
 from threadline.execution.brief import brief
 from threadline.execution.prompts import Prompts
@@ -49,7 +50,7 @@ class Services:
     model: Model
     store: Store
     embedder: Callable[[], Embedder]
-    say: Callable[[str], None]
+    emit: Listener
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class Job:
             services.store, self._setting(scope), nodes, [source.name for source in sources]
         )
         self._journal.resume()
-        self._analysis = Analysis(nodes, source_language, options, services.embedder, services.say)
+        self._analysis = Analysis(nodes, source_language, options, services.embedder, services.emit)
         self._assembler = Assembler(nodes, checker, target_language)
         self._retriever = Retriever(next(iter(references.memories), None), options, services.embedder)
         self._line_limit, self._lock = LineLimit(any(node.is_resumed for node in nodes)), threading.Lock()
@@ -140,7 +141,6 @@ class Job:
         positions: Collection[int] | None = None,
         document: int = 0,
         stop: threading.Event | None = None,
-        on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> None:
         """Translates what is open, at these positions or everywhere. Setting `stop` cancels it.
 
@@ -164,13 +164,13 @@ class Job:
                 for node, draft in current.items():
                     node.accept(draft)
                 done.update(current)
-                on_progress(len(done), len(due))
+                self._services.emit(Progress(len(done), len(due)))
                 for node in current:  # now, while other requests are out, and not all at the end
                     self._result(node.position, node.document)
 
         if due:
             self._services.model.connect()
-            on_progress(0, len(due))
+            self._services.emit(Progress(0, len(due)))
             steps = self._steps(stop, accept)
             try:
                 scheduler.run(self._plan(due, steps), steps.perform, self._prompts.profile.slots, stop)

@@ -7,12 +7,13 @@ import json
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from threadline.events import Listener, Preparing
 from threadline.memory.index import UnitIndex, write_index
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.languages import parse
@@ -26,7 +27,7 @@ _PROGRESS_EVERY = 100_000
 
 
 def open_index(
-    path: Path, source_language: str, target_language: str, cache: Path, on_progress: Callable[[str], None]
+    path: Path, source_language: str, target_language: str, cache: Path, emit: Listener
 ) -> tuple[UnitIndex, ReadCounts]:
     """The index is in `cache`/memories/FILE-STATE-PAIR, each part a digest."""
     home = cache / "memories"
@@ -45,7 +46,7 @@ def open_index(
             _remove_stale(folder)
             tally = ReadCounts()
             units = read_units(path, source_language, target_language, tally)
-            _build(folder, path, _announced(units, path.name, on_progress), tally)
+            _build(folder, path, _announced(units, path.name, emit), tally)
             return _load(folder)
     except (OSError, ValueError) as error:  # tantivy reports a full disk as a ValueError
         raise ThreadlineError(
@@ -91,11 +92,11 @@ def _lock(folder: Path) -> FileLock:
     return FileLock(folder.with_name(f"{folder.name.split('-')[0]}.lock"))
 
 
-def _announced(units: Iterable[Unit], name: str, on_progress: Callable[[str], None]) -> Iterator[Unit]:
-    on_progress(f"Indexing {name}")
+def _announced(units: Iterable[Unit], name: str, emit: Listener) -> Iterator[Unit]:
+    emit(Preparing(f"Indexing {name}"))
     for count, unit in enumerate(units, 1):
         if count % _PROGRESS_EVERY == 0:
-            on_progress(f"Indexing {name}: {count:,} units")
+            emit(Preparing(f"Indexing {name}: {count:,} units"))
         yield unit
 
 

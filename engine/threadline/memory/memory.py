@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from threadline.events import Listener, ignore
 from threadline.memory.index import UnitIndex
 from threadline.memory.index_cache import open_index
 from threadline.memory.match import Match
@@ -49,7 +50,7 @@ class Memory:
         source_language: str | None,
         target_language: str,
         cache: Path,
-        on_progress: Callable[[str], None] = lambda message: None,
+        emit: Listener = ignore,
     ) -> Memory:
         """Files or folders, the most trusted first."""
         groups = {path: files_at(path, MEMORY_SUFFIXES) for path in paths}
@@ -62,7 +63,7 @@ class Memory:
             had = len(memory._indexes)
             for file in files:
                 try:
-                    index, tally = open_index(file, source, target_language, cache, on_progress)
+                    index, tally = open_index(file, source, target_language, cache, emit)
                 except FormatError as error:
                     if len(files) == 1:
                         raise

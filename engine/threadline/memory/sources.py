@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from threadline_formats.errors import ThreadlineError
+from threadline_formats.errors import Remedy, ThreadlineError
 from threadline_formats.units import listed
 
 
@@ -31,6 +31,4 @@ def lacks_pair(path: Path, source: str | None, target: str, languages: Iterable[
 
 
 def needs_source(path: Path, languages: Iterable[str]) -> ThreadlineError:
-    return ThreadlineError(
-        f"{path.name or path}: has {listed(languages)}. Name the source language with --from"
-    )
+    return ThreadlineError(f"{path.name or path}: has {listed(languages)}", Remedy.NAME_SOURCE)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from threadline.events import Destination, Listener
 from threadline.models import providers, tokens
 from threadline.models.errors import TooLongError, TransientError, UnusableError
 from threadline.options import Options
@@ -42,15 +42,15 @@ class Usage:
 class Model:
     """Nothing is downloaded, started or sent before the first request."""
 
-    def __init__(self, options: Options, say: Callable[[str], None]) -> None:
-        self._options, self._say = options, say
+    def __init__(self, options: Options, emit: Listener) -> None:
+        self._options, self._emit = options, emit
         self._embedded: Embedded | None = None
         self._address: providers.Address | None = None
         if providers.is_embedded(options):
             from threadline.models.embedded import Embedded
 
             self.profile = providers.adjusted(providers.EMBEDDED_PROFILE, options)
-            self._embedded = Embedded(options.model, self.profile, say)
+            self._embedded = Embedded(options.model, self.profile, emit)
         else:
             self._address = providers.address(
                 options.model, options.base_url, options.api_key, options.local_only
@@ -85,7 +85,7 @@ class Model:
             if self._endpoint is None or (self._embedded and not self._embedded.is_running):
                 from threadline.models.endpoint import Endpoint
 
-                self._say(self.destination)
+                self._emit(Destination(self.destination))
                 address = self._embedded.start() if self._embedded else self._address
                 assert address
                 self._endpoint = Endpoint(address, self.profile.slots, self.profile.timeout_s)

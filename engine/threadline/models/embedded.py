@@ -7,10 +7,10 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from threadline.events import Caution, Listener
 from threadline.models import hub
 from threadline.models.errors import EndpointError
 from threadline.models.providers import Address, Profile, Provider
@@ -23,9 +23,9 @@ FALLBACK_PAIRS = ({"en", "fr"}, {"en", "de"})
 
 
 class Embedded:
-    def __init__(self, model: str | None, profile: Profile, say: Callable[[str], None]) -> None:
+    def __init__(self, model: str | None, profile: Profile, emit: Listener) -> None:
         self._name = (model or "").partition(":")[2]
-        self._profile, self._say = profile, say
+        self._profile, self._emit = profile, emit
         self._process: subprocess.Popen[str] | None = None
         self._why_fallback = ""
         self._has_warned = False
@@ -59,7 +59,9 @@ class Embedded:
                     f" or German. {hub.HOW_TO_NAME}"
                 )
             if not self._has_warned:
-                self._say(f"{self._why_fallback}. Using {FALLBACK.repository}, which translates less well.")
+                self._emit(
+                    Caution(f"{self._why_fallback}. Using {FALLBACK.repository}, which translates less well.")
+                )
                 self._has_warned = True
         return weights.name
 
@@ -70,7 +72,7 @@ class Embedded:
     def start(self) -> Address:
         """In a process of its own, so that llama.cpp's crashes, logs and signal handlers stay out of ours."""
         self.stop()
-        path = self._weights if isinstance(self._weights, Path) else self._weights.fetch(self._say)
+        path = self._weights if isinstance(self._weights, Path) else self._weights.fetch(self._emit)
         key, slots = secrets.token_urlsafe(32), self._profile.slots
         settings = {"path": str(path), "key": key, "slots": slots, "window": self._profile.window}
         # -P: modules in the working folder, which may be a client's, are never imported.

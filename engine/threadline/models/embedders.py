@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threadline.cache.store import Store, key_of
+from threadline.events import Destination, Listener
 from threadline.models import providers
 from threadline.models.errors import EndpointError, TransientError, UnusableError
 from threadline.options import Options
@@ -72,13 +73,13 @@ def _unit(vectors: NDArray[Any]) -> Vectors:
 BY_CHARACTERS = Embedder(by_characters, threshold=0.25)
 
 
-def choose(options: Options, store: Store, say: Callable[[str], None]) -> Embedder:
+def choose(options: Options, store: Store, emit: Listener) -> Embedder:
     name = options.embedder or (CAP_DEFAULT if options.method == "cap" else CHARACTERS)
     if name == CHARACTERS:
         return BY_CHARACTERS
     if options.embedder_url or name.partition(":")[0] in providers.PROVIDERS:
         key = options.api_key if options.embedder_url == options.base_url else None
-        compute = _through(providers.address(name, options.embedder_url, key, options.local_only), say)
+        compute = _through(providers.address(name, options.embedder_url, key, options.local_only), emit)
     else:
         compute = partial(_in_process, name)
     if options.dry_run:
@@ -109,12 +110,12 @@ def _cached(
     return np.array([np.frombuffer(base64.b64decode(known[keys[text]]), np.float32) for text in texts])
 
 
-def _through(address: providers.Address, say: Callable[[str], None]) -> Callable[[list[str]], NDArray[Any]]:
+def _through(address: providers.Address, emit: Listener) -> Callable[[list[str]], NDArray[Any]]:
     @cache
     def connect() -> Any:
         from threadline.models.endpoint import Endpoint
 
-        say(address.destination)
+        emit(Destination(address.destination))
         return Endpoint(address, slots=1, timeout_s=120)
 
     def compute(texts: list[str]) -> NDArray[Any]:

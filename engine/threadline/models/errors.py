@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from threadline.models.providers import Address
-from threadline_formats.errors import ThreadlineError
+from threadline_formats.errors import Remedy, ThreadlineError
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit")
 _WINDOW = re.compile(r"context[ _](length|size|window)|batch size", re.I)
@@ -82,13 +82,17 @@ def refusal(
     if status == 413 or _WINDOW.search(text) or (status in (400, 422) and _TOO_LONG.search(text)):
         return TooLongError("it is too long for the model's window")
     if status in (401, 403) or re.search(r"api[ _]key", text, re.I):
-        variable = to.provider.key_variable or "THREADLINE_API_KEY"
-        return EndpointError(f"{to.host} refused the key (status {status}). Check {variable}")
+        cause, variable = f"{to.host} refused the key (status {status})", to.provider.key_variable
+        return (
+            EndpointError(f"{cause}. Check {variable}")
+            if variable
+            else EndpointError(cause, Remedy.CHECK_KEY)
+        )
     if status in (408, 409) or status >= 500:
         return TransientError(f"status {status}: {message}", wait_s)
     if status in (400, 422):
         return TransientError(f"status {status}: {message}", wait_s=0)
-    return EndpointError(f"{to.host} answered with status {status}: {message}. Check --model and --base-url")
+    return EndpointError(f"{to.host} answered with status {status}: {message}", Remedy.CHECK_MODEL)
 
 
 def _wait(headers: Mapping[str, str]) -> float | None:

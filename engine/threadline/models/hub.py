@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from filelock import FileLock
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
 from threadline.cache.folders import cache_folder
+from threadline.events import Listener, Preparing
 from threadline_formats.errors import ThreadlineError
 
 HOW_TO_NAME = "Name a model with --model: local:FILE.gguf, ollama:NAME or openai:NAME, for example"
@@ -48,20 +48,20 @@ class Weights:
         except Exception as error:
             raise _explained(self.repository, error) from error
 
-    def fetch(self, say: Callable[[str], None]) -> Path:
+    def fetch(self, emit: Listener) -> Path:
         if path := self.on_disk():
             return path
-        say(f"Fetching {self.repository}. This happens once.")
+        emit(Preparing(f"Fetching {self.repository}. This happens once."))
         try:
             if self.file:
                 return Path(hub.hf_hub_download(self.repository, self.file))
-            return self._convert(say)
+            return self._convert(emit)
         except ThreadlineError:
             raise
         except Exception as error:
             raise _explained(self.repository, error) from error
 
-    def _convert(self, say: Callable[[str], None]) -> Path:
+    def _convert(self, emit: Listener) -> Path:
         from threadline.models import gguf_export
 
         folder = Path(hub.snapshot_download(self.repository, allow_patterns=gguf_export.FILES))
@@ -69,7 +69,7 @@ class Weights:
         path.parent.mkdir(exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.is_file():
-                say("Converting it for llama.cpp.")
+                emit(Preparing("Converting it for llama.cpp."))
                 gguf_export.convert(folder, path.with_suffix(".part"))
                 path.with_suffix(".part").replace(path)
         return path

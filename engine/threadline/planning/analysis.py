@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from threadline.events import Listener
 from threadline.options import Options
 from threadline.planning.term_sheet import TermSheet
 from threadline.results import Outcome
@@ -27,10 +28,10 @@ class Analysis:
         language: str | None,
         options: Options,
         embedder: Callable[[], Embedder],
-        say: Callable[[str], None],
+        emit: Listener,
     ) -> None:
         self.nodes, self.options, self.embedder = nodes, options, embedder
-        self._language, self._say = language, say
+        self._language, self._emit = language, emit
         self.uses_terms = options.method in ("graph", "cap") and not options.paper
         self.readable: dict[int, list[Node]] = {}
         """By document, the nodes that can be context: not figures alone, nor locked untranslated text."""
@@ -84,6 +85,6 @@ class Analysis:
                 count=self.options.context_size,
                 pooling="max" if self.options.cap_pooling == "max" else "mean",
                 model=self.options.attention_model,
-                say=self._say,
+                emit=self._emit,
             )
         return self._attention[document]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import heapq
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from threadline.events import Listener, ignore
 from threadline_formats.errors import ThreadlineError
 
 Pooling = Literal["max", "mean"]
@@ -45,7 +46,7 @@ def attended(
     count: int = 4,
     pooling: Pooling = "max",
     model: str | None = None,
-    say: Callable[[str], None] = lambda message: None,
+    emit: Listener = ignore,
 ) -> list[list[tuple[int, float]]]:
     """For each sentence, the `count` earlier ones it attends to most: (position, score) in document order.
 
@@ -58,7 +59,7 @@ def attended(
     with _one_at_a_time:
         from threadline.planning import attention_model
 
-        reader = attention_model.load(model, say)
+        reader = attention_model.load(model, emit)
         tokens, owners = reader.tokenise(sentences)
         for position, scores in sentence_scores(reader.read(tokens), np.array(owners, np.int64), pooling):
             chosen[position] = sorted(heapq.nlargest(count, scores.items(), key=lambda scored: scored[::-1]))

@@ -6,7 +6,7 @@ tokens, so the window slides without any token being computed twice.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ import transformers
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
+from threadline.events import Caution, Listener, Preparing
 from threadline.planning.attention import NO_SENTENCE, Block
 from threadline_formats.errors import ThreadlineError
 
@@ -109,12 +110,12 @@ def _attend(
 transformers.AttentionInterface.register("threadline", _attend)
 
 
-def load(name: str | None, say: Callable[[str], None]) -> Reader:
+def load(name: str | None, emit: Listener) -> Reader:
     """A hub name or a folder; None for the default. Each is loaded once a process."""
     if name not in _loaded:
         transformers.logging.disable_progress_bar()
         try:
-            _loaded[name] = _open(_folder(name, say) if name else _default_folder(say))
+            _loaded[name] = _open(_folder(name, emit) if name else _default_folder(emit))
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise ThreadlineError(
@@ -123,23 +124,27 @@ def load(name: str | None, say: Callable[[str], None]) -> Reader:
     return _loaded[name]
 
 
-def _default_folder(say: Callable[[str], None]) -> str:
+def _default_folder(emit: Listener) -> str:
     try:
-        return _folder(DEFAULT_MODEL, say)
+        return _folder(DEFAULT_MODEL, emit)
     except (HfHubHTTPError, LocalEntryNotFoundError) as error:
         response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         status = getattr(response, "status_code", None)
         if status not in (403, 404) and not _cached(FALLBACK_MODEL):
             raise
         reason = f"the model hub answered {status}" if status else "the model hub is out of reach"
-        say(f"{DEFAULT_MODEL} is not available ({reason}). Attention comes from {FALLBACK_MODEL} instead")
-        return _folder(FALLBACK_MODEL, say)
+        emit(
+            Caution(
+                f"{DEFAULT_MODEL} is not available ({reason}). Attention comes from {FALLBACK_MODEL} instead"
+            )
+        )
+        return _folder(FALLBACK_MODEL, emit)
 
 
-def _folder(name: str, say: Callable[[str], None]) -> str:
+def _folder(name: str, emit: Listener) -> str:
     if folder := name if Path(name).is_dir() else _cached(name):
         return folder
-    say(f"Fetching the attention model {name}")
+    emit(Preparing(f"Fetching the attention model {name}"))
     return snapshot_download(name, allow_patterns=_FILES)
 
 

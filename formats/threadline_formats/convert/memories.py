@@ -17,7 +17,7 @@ from threadline_formats.bitext import (
 )
 from threadline_formats.convert.request import Conversion, Report, counted
 from threadline_formats.document import SUFFIXES, Document, ReadOptions, read_document
-from threadline_formats.errors import FormatError
+from threadline_formats.errors import FormatError, Remedy
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Code, Content, Status, content, has_words, plain
 from threadline_formats.tmx.editing import segment_of
@@ -99,9 +99,7 @@ def _language_pair(request: Conversion) -> tuple[str, str | None]:
     declared, present = read_languages(request.source)
     source = request.options.source_language or implied_source(declared, present, target)
     if not source:
-        raise FormatError(
-            f"{name}: has {listed(present) or 'no units'}. Name the source language with --from"
-        )
+        raise FormatError(f"{name}: has {listed(present) or 'no units'}", Remedy.NAME_SOURCE)
     others = {
         languages.parse(code): code for code in present if languages.fit(code, source) < languages.Fit.SAME
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threadline_formats.document import ReadOptions
-from threadline_formats.errors import FormatError
+from threadline_formats.errors import FormatError, Remedy
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Segment, prose
 
@@ -31,7 +31,7 @@ class Conversion:
         """What the user typed must not contradict the file."""
         typed = self.options.target_language
         if declared and typed and languages.fit(declared, typed) is not languages.Fit.SAME:
-            raise FormatError(f"{self.source.name}: is in {declared}, not {typed}. Leave out --to")
+            raise FormatError(f"{self.source.name}: is in {declared}, not {typed}", Remedy.OMIT_TARGET)
         return declared or typed
 
 

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from threadline_formats.document import ReadOptions
-from threadline_formats.errors import FormatError
+from threadline_formats.errors import FormatError, Remedy
 from threadline_formats.files import atomic_write
 from threadline_formats.text.languages import Fit, fit
 from threadline_formats.text.segment import Segment, Translation
@@ -115,7 +115,7 @@ class TmxDocument:
         if not source and not target:
             source = next(iter(present), None)
         if not source and present:
-            raise FormatError(f"{self._name}: has {listed(present)}. Name the source language with --from")
+            raise FormatError(f"{self._name}: has {listed(present)}", Remedy.NAME_SOURCE)
         others = {
             code.lower(): code for code in reversed(present) if source and fit(code, source) is not Fit.SAME
         }

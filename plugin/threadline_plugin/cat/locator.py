@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from threadline.cache.store import key_of
+from threadline.events import Caution
 from threadline.segments.nodes import trim
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Content, Segment, Status, content, has_words, is_legal
@@ -99,8 +100,8 @@ class Finder:
         owners = {file.project.scope for file, _ in found}
         if len(owners) != 1:
             where = "in several projects" if owners else "in no document"
-            self.open_documents.engine.say(
-                f"A segment of {len(key)} characters is {where}: it gets no document context"
+            self.open_documents.engine.emit(
+                Caution(f"A segment of {len(key)} characters is {where}: it gets no document context")
             )
             project = self._fallback(files if project_name else [], [file for file, _ in found])
             return self._loose(project, "", _refined(pair, project), [Segment(source)], deadline)

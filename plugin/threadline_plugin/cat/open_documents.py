@@ -138,7 +138,7 @@ class OpenDocuments:
         references = self._references_of(document.project)(document.pair)
         source = SourceDocument(document.segments, document.name)
         job = projects.live_job(self.engine, document.project, source, document.pair, references)
-        return LiveDocument(job, self.engine.say, self.stopping)
+        return LiveDocument(job, self.engine.emit, self.stopping)
 
     def _references_of(self, project: Project) -> Callable[[LanguagePair], References]:
         """A project's files are read once for each language pair, and again when they change."""

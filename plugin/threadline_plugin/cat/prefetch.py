@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from threadline.events import Caution, Listener
 from threadline.job.job import Job
 from threadline.models.errors import CancelledError, EndpointError
 from threadline.results import Outcome, SegmentResult
@@ -36,8 +37,8 @@ class _Prefetch:
 class LiveDocument:
     """Safe to use from several threads. Once `stopping` is set, nobody waits for the model."""
 
-    def __init__(self, job: Job, say: Callable[[str], None], stopping: threading.Event) -> None:
-        self.job, self._say, self._stopping = job, say, stopping
+    def __init__(self, job: Job, emit: Listener, stopping: threading.Event) -> None:
+        self.job, self._emit, self._stopping = job, emit, stopping
         self.segments = list(job.sources[0].segments)
         self._lock = threading.RLock()
         self._runs: dict[int, _Prefetch] = {}
@@ -136,7 +137,7 @@ class LiveDocument:
             pass
         except ThreadlineError as error:
             run.error = error
-            self._say(f"No suggestion: {error}")
+            self._emit(Caution(f"No suggestion: {error}"))
         finally:
             with self._lock:
                 for position in run.positions:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from threadline.events import Caution, Listener
 from threadline.job.engine import Engine
 from threadline.job.job import Job, References
 from threadline.memory.glossary import Glossary
@@ -52,24 +53,24 @@ def stamp(paths: Iterable[Path]) -> Stamp:
 
 def require_allowed(options: Options, engine: Engine) -> None:
     """Raises if these options forbid the server's model."""
-    Model(options, engine.say)
+    Model(options, engine.emit)
 
 
 def open_references(engine: Engine, options: Options, pair: LanguagePair) -> References:
     """A file with nothing for this pair, such as OmegaT's empty glossary, is passed over aloud."""
     memories = [each for path in options.memories for each in engine.references(*pair, [path]).memories]
-    references = engine.references(*pair, glossaries=usable_glossaries(options.glossaries, pair, engine.say))
+    references = engine.references(*pair, glossaries=usable_glossaries(options.glossaries, pair, engine.emit))
     return replace(references, memories=memories, stamp=repr(stamp(options.memories)))
 
 
-def usable_glossaries(paths: Iterable[Path], pair: LanguagePair, say: Callable[[str], None]) -> list[Path]:
+def usable_glossaries(paths: Iterable[Path], pair: LanguagePair, emit: Listener) -> list[Path]:
     usable = []
     for path in paths:
         try:
             Glossary.open([path], *pair)
             usable.append(path)
         except ThreadlineError as error:
-            say(f"A glossary was not used. {error}")
+            emit(Caution(f"A glossary was not used. {error}"))
     return usable
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from threadline.cache.housekeeping import package_folder
+from threadline.events import Caution, Notice
 from threadline.files.documents import read_options
 from threadline.files.outputs import find_inputs
 from threadline.settings import PROJECT_FILE, forbids_remote
@@ -160,7 +161,9 @@ class Library:
         source = options.source_language or document.source_language
         segments = list(_as_a_tool_shows(document, source))
         if not known:
-            self._open.engine.say(f"Watching {path.name} ({len(segments):,} segments) in {project_name}")
+            self._open.engine.emit(
+                Notice(f"Watching {path.name} ({len(segments):,} segments) in {project_name}")
+            )
         # Xcode's base export names its source language as its target too.
         target = None if document.target_language == document.source_language else document.target_language
         return Watched(path, project_name, project, source, target, segments, stamp)
@@ -168,7 +171,7 @@ class Library:
     def _complain(self, message: str) -> None:
         if message not in self._complaints:
             self._complaints.add(message)
-            self._open.engine.say(message)
+            self._open.engine.emit(Caution(message))
 
 
 def _is_folder(path: Path) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from threadline.checks.checks import Checker
+from threadline.events import ignore
 from threadline.memory.glossary import Glossary
 from threadline.options import Options
 from threadline.results import JobResult, Outcome, SegmentResult, Trace
@@ -19,8 +19,6 @@ from threadline_formats.text.segment import Content, Kind, Segment, Status, cont
 from threadline_formats.text.words import words
 from threadline_plugin.cat.projects import usable_glossaries
 
-_log = logging.getLogger("threadline")
-
 
 class Drafts:
     """A job's result before any correction."""
@@ -30,7 +28,7 @@ class Drafts:
         self.result, self.segments = result, file.segments
         pair = file.source_language, file.target_language
         # The server may since have been started with another job's glossary.
-        glossaries = usable_glossaries(options.glossaries, pair, _log.warning)
+        glossaries = usable_glossaries(options.glossaries, pair, ignore)
         self._checker = Checker(*pair, Glossary.open(glossaries, *pair) if glossaries else None)
         self._by_text: dict[str, list[int]] = defaultdict(list)
         for position, each in enumerate(self.segments):

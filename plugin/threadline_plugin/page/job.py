@@ -61,7 +61,7 @@ class PageJob:
                 "name": activity.name,
                 "done": activity.done,
                 "total": activity.total,
-                "said": self.reworded("".join(activity.said[-1:])),
+                "said": self.reworded("".join(notice.message for notice in activity.notices[-1:])),
             },
         }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
+from threadline.events import Event, Notice, Preparing, Progress
 from threadline.files.translate import Batch, cost
 from threadline.job.engine import Engine
 from threadline.models.chat import Usage
@@ -31,12 +32,15 @@ class Activity:
 
     name: str
     stop: threading.Event = field(default_factory=threading.Event)
-    said: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     done: int = 0
     total: int = 0
 
-    def advance(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self.done, self.total = event.done, event.total
+        else:
+            self.notices.append(event)
 
 
 def job_options(server: Options, folder: JobFolder, state: State) -> Options:
@@ -59,7 +63,7 @@ def _batch(
 ) -> Iterator[Batch]:
     # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
     store = Store(cache_folder(), options.keep_days) if options.keep_days else Store(folder.path)
-    with Engine(options, activity.said.append, store) as engine:
+    with Engine(options, activity.hear, store) as engine:
         if state.destination not in ("", engine.model.destination):
             raise ThreadlineError(
                 f"Threadline now runs with another model than this job was set up for. {state.destination}"
@@ -78,7 +82,8 @@ def estimate(options: Options, folder: JobFolder, state: State) -> None:
     state.destination, state.estimate = result.destination, result.figures
     state.is_local = stays_local(options)
     state.source_language, state.target_language = file.source_language, file.target_language
-    notices = [line for line in (*activity.said, *file.warnings) if not line.startswith("Indexing ")]
+    notices = [notice.message for notice in activity.notices if not isinstance(notice, Preparing)]
+    notices += file.warnings
     if options.embedder:
         notices.append(f"The embedder {options.embedder} also reads the text.")
     state.notices = [reworded(line, folder.path, state.uploads) for line in dict.fromkeys(notices)]
@@ -113,7 +118,7 @@ def translate(options: Options, folder: JobFolder, state: State, activity: Activ
         if not is_resumed:
             folder.save_state(replace(state, stage="begun"))
         try:
-            result = batch.run(activity.stop, activity.advance)
+            result = batch.run(activity.stop)
         except ThreadlineError:
             if not activity.done:
                 folder.save_state(state)

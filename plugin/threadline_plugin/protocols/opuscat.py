@@ -7,6 +7,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, Body, Depends, Query
 
+from threadline.events import Caution
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin.cat import tool_tags
 from threadline_plugin.cat.locator import Finder
@@ -51,7 +52,7 @@ def router(finder: Finder) -> APIRouter:
                     [tool_tags.read(text, tool_tags.OPUS_CAT) for text in texts[:AHEAD]], pair, project
                 )
             except ThreadlineError as error:
-                finder.open_documents.engine.say(f"Not translated ahead: {error}")
+                finder.open_documents.engine.emit(Caution(f"Not translated ahead: {error}"))
 
         later.add_task(prepare)
 
