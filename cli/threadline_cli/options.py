@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import click
 
-from threadline.options import METHODS
+from threadline.options import EXAMPLES, METHODS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -77,6 +77,7 @@ GROUPS = {
     ],
     "Method": [
         _choice("--method", METHODS, "How context is chosen. Default: graph."),
+        _choice("--examples", EXAMPLES, "How examples are chosen. Default: the method's own."),
         _one("--paper", "", "As published: a segment a request, no term sheet."),
     ],
     "Method details": [

@@ -10,8 +10,10 @@ from typing import Any
 from threadline_formats.errors import ThreadlineError
 
 METHODS = ("graph", "cap", "sentence", "window", "semantic", "random", "bm25", "similar")
+EXAMPLES = ("coverage", "matches", "none", "random", "bm25", "similar", "summary")
 CHOICES = {
     "method": METHODS,
+    "examples": EXAMPLES,
     "notes": ("all", "flags", "none"),
     "cap_context": ("attention", "fixed"),
     "cap_pooling": ("max", "mean"),
@@ -44,6 +46,8 @@ class Options:
     style_guides: Mapping[str, Path] = field(default_factory=dict)
 
     method: str = "graph"
+    examples: str | None = None
+    """How examples are chosen from the memory; None leaves that to the method."""
     paper: bool = False
     paths: int = 1
     seed: int = 0
@@ -84,7 +88,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
-            if getattr(self, name) not in allowed:
+            if getattr(self, name) not in (None, *allowed):
                 raise ThreadlineError(f"{_flag(name)} must be one of {', '.join(allowed)}")
         for name, least in _AT_LEAST.items():
             if getattr(self, name) is not None and not getattr(self, name) >= least:

@@ -31,7 +31,7 @@ _FIELDS = {
 _PROJECT_MAY_SET = {
     *_FIELDS.values(),
     *("instructions", "formality", "method", "paper", "seed", "notes", "encoding", "local_only"),
-    *("xliff_version", "passage_size"),
+    *("xliff_version", "passage_size", "examples"),
 }
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
