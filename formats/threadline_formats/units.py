@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from threadline_formats.text.codes import pair_off as pair_off
 from threadline_formats.text.languages import Fit, fit, parse
 from threadline_formats.text.segment import Content
-
-Item = TypeVar("Item")
 
 
 class Unit(NamedTuple):
@@ -70,23 +69,3 @@ def implied_source(declared: str | None, languages: Iterable[str], target_langua
 
 def listed(languages: Iterable[str]) -> str:
     return ", ".join(sorted({code.lower(): code for code in languages}.values(), key=str.lower))
-
-
-def pair_off(
-    ones: Sequence[Item], others: Sequence[Item], clues: Iterable[Callable[[Item], Hashable]]
-) -> dict[int, int]:
-    """Positions in `ones` to positions in `others`: clue by clue, those that it finds equal, in order.
-
-    A clue that gives None says nothing about that item.
-    """
-    pairs: dict[int, int] = {}
-    for clue in clues:
-        if len(pairs) == min(len(ones), len(others)):
-            break
-        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for position in sorted(set(range(len(others))) - set(pairs.values())):
-            waiting[clue(others[position])].append(position)
-        for position, one in enumerate(ones):
-            if position not in pairs and (found := clue(one)) is not None and waiting[found]:
-                pairs[position] = waiting[found].popleft()
-    return pairs

@@ -19,7 +19,8 @@ _MISTAKEN = {"ua": "uk", "jp": "ja", "cn": "zh", "cz": "cs", "dk": "da", "gr": "
 # Windows' old names.
 _SPELLINGS = {"zh-chs": "zh-hans", "zh-cht": "zh-hant"}
 _RIGHT_TO_LEFT = {"Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm"}
-_UNSPACED = {"Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
+_RUN_TOGETHER = {"Hans", "Hant", "Hani", "Jpan", "Hira", "Kana"}
+_UNSPACED = {*_RUN_TOGETHER, "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 
 
 class Fit(IntEnum):
@@ -116,6 +117,11 @@ def is_right_to_left(code: str) -> bool:
 def is_unspaced(code: str) -> bool:
     """Written without spaces between words."""
     return parse(code).written_in in _UNSPACED
+
+
+def has_sentence_spaces(code: str) -> bool:
+    """Whether a space follows a sentence. It does in Thai and its neighbours, though not a word."""
+    return parse(code).written_in not in _RUN_TOGETHER
 
 
 @lru_cache(maxsize=1)

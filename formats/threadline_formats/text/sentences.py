@@ -1,12 +1,18 @@
-"""Sentence boundaries, in plain text and in text with codes."""
+"""Splits text into sentences, cuts overlong ones, and joins their translations."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import accumulate
+from math import ceil
 
 from threadline_formats.text import languages
-from threadline_formats.text.segment import Code, Content, Role, content, has_words
+from threadline_formats.text.codes import trim
+from threadline_formats.text.scripts import is_unspaced
+from threadline_formats.text.segment import Code, Content, Role, content, has_words, plain
+from threadline_formats.text.words import line_starts
 
 # ICU's rules break after any full stop that a capital or a figure follows.
 _ABBREVIATIONS = {
@@ -24,6 +30,8 @@ _LAST_WORD = re.compile(r"(?:^|[\s(\[\"“‘])([^\s(\[\"“‘]{1,12})\.\s*$")
 _INNER_STOP = re.compile(r"[.!?…؟।]\S{0,3}\s+\S|[。！？].")
 # With no space after a stop, ICU leaves the next sentence's opening marks with the one before.
 _OPENING_MARKS = re.compile(r"[。！？][”’」』）》]*([“‘《〈「『（【〔［(]+)$")
+# The marks after which an overlong sentence is cut, best first. Burmese, Khmer and Tibetan have their own.
+_PAUSES = (".!?…。！？؟।۔։።။។៕།", ";:；：؛៖", ",，、،၊–—")
 _STAND_IN = "\ufffc"
 _STEPS = {Role.OPEN: 1, Role.CLOSE: -1, Role.SINGLE: 0}
 
@@ -57,10 +65,87 @@ def sentence_ends(text: str, language: str | None, as_in_0_1: bool = False) -> l
 
 def split_sentences(text: Content, language: str | None, as_in_0_1: bool = False) -> list[Content]:
     """Pieces that join up to `text` again. No pair is cut, and each piece keeps its codes' ids."""
-    readings = [part if isinstance(part, str) else _reading(part) for part in text]
-    ends = sentence_ends("".join(readings), language, as_in_0_1)[::-1]
-    if not ends:
+    readings = [_reading(part) for part in text]
+    return _split_at(text, readings, sentence_ends("".join(readings), language, as_in_0_1))
+
+
+def cut_sentence(text: Content, longest: int) -> list[Content]:
+    """Pieces of at most about `longest` characters, cut at the strongest pauses, that join up to `text`.
+
+    It is for text in which `split_sentences` finds no end, such as Thai. No word or pair is cut.
+    """
+    readings = [_reading(part) for part in text]
+    whole = "".join(readings)
+    if len(whole) <= longest:
         return [text]
+    places = sorted(line_starts(whole) - _inside_pairs(text, readings))
+    cuts, start = [], 0
+    while (left := len(whole) - start) > longest and places and start < places[-1]:
+        even = start + left / ceil(left / longest)
+        first, middle, last = (bisect_right(places, start + n) for n in (0, longest / 3, longest))
+        near = places[middle:last] or [places[max(first, last - 1)]]
+        start = min((_pause_rank(whole, place), abs(place - even), place) for place in near)[2]
+        cuts.append(start)
+    return _split_at(text, readings, cuts)
+
+
+def _inside_pairs(text: Content, readings: Sequence[str]) -> set[int]:
+    inside: set[int] = set()
+    offset = depth = opened = 0
+    for part, reading in zip(text, readings, strict=True):
+        if depth == 0:
+            opened = offset
+        depth += 0 if isinstance(part, str) else _STEPS[part.role]
+        if depth == 0 and not isinstance(part, str):
+            inside.update(range(opened + 1, offset))
+        offset += len(reading)
+    return inside
+
+
+def _pause_rank(text: str, place: int) -> int:
+    """How good a place is for a cut; lower is better."""
+    before = text[max(0, place - 8) : place]
+    last = before.rstrip()[-1:] or " "
+    for rank, marks in enumerate(_PAUSES):
+        if last in marks:
+            return rank
+    if not before[-1].isspace():
+        return len(_PAUSES) + 2
+    # Thai ends a sentence or clause with a space, but also puts spaces around figures and Latin words.
+    return len(_PAUSES) if is_unspaced(last) and is_unspaced(text[place]) else len(_PAUSES) + 1
+
+
+def join_sentences(pieces: Sequence[Content], target_language: str | None) -> Content:
+    """One text, spaced as the language wants. A piece may end with the gap that followed it in the source.
+
+    Codes keep their ids: pieces of several segments need `codes.separate_ids` first.
+    """
+    parts: list[str | Code] = []
+    for number, piece in enumerate(pieces, 1):
+        parts += piece if number == len(pieces) else with_gap(piece, target_language)
+    return content(parts)
+
+
+def with_gap(piece: Content, target_language: str | None) -> Content:
+    """A sentence that another follows, ending with the space that the language wants there."""
+    before, core, after = trim(piece)
+    # It may end with a line break, or with a space inside its tags, as a bold lead-in often does.
+    if not core or plain(core)[-1:].isspace():
+        return piece
+    return content((before, *core, sentence_gap(after, target_language)))
+
+
+def sentence_gap(source_gap: str, target_language: str | None) -> str:
+    """The spaces between two translated sentences, given those between their sources."""
+    if target_language and not languages.has_sentence_spaces(target_language):
+        return ""
+    return source_gap.replace("\u3000", "") or " "
+
+
+def _split_at(text: Content, readings: Sequence[str], offsets: Sequence[int]) -> list[Content]:
+    if not offsets:
+        return [text]
+    ends = list(reversed(offsets))
     parted: list[list[str | Code]] = [[]]
     offset = depth = 0
     # Codes that read as nothing lie between two sentences: the cut is the last place outside any pair.
@@ -85,5 +170,7 @@ def split_sentences(text: Content, language: str | None, as_in_0_1: bool = False
     return pieces
 
 
-def _reading(code: Code) -> str:
-    return code.text and (" " if code.text.isspace() else _STAND_IN)
+def _reading(part: str | Code) -> str:
+    if isinstance(part, str):
+        return part
+    return part.text and (" " if part.text.isspace() else _STAND_IN)

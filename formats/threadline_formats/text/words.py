@@ -6,6 +6,7 @@ import gzip
 import re
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import accumulate
 from pathlib import Path
 
 import msgpack
@@ -33,6 +34,15 @@ def words(text: str) -> list[str]:
     else:
         found = _WORD_OR_OTHER.findall(text)
     return [_CLITIC.sub("", word) if "'" in word else word for word in found] if "'" in text else found
+
+
+def line_starts(text: str) -> set[int]:
+    """The offsets inside the text at which both a word and a line may start, by ICU's dictionaries."""
+    from icu4py.breakers import LineBreaker, WordBreaker
+
+    lines, starts = (set(accumulate(map(len, cut(text, "en")))) for cut in (LineBreaker, WordBreaker))
+    inner = range(len(text) - len(text.lstrip()) + 1, len(text))
+    return {place for place in lines & starts if place in inner and not text[place].isspace()}
 
 
 def count_words(text: str) -> int:
