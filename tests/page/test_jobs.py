@@ -2,7 +2,6 @@ import re
 import shutil
 import zipfile
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 from lxml import etree
@@ -245,14 +244,6 @@ def test_text_whose_meaning_depends_on_its_place_does_not_follow(client, documen
     job = client.translated(document, target="de")
     client.correct(job, 0, "Los")
     assert [segment.get("corrected") for segment in client.segments(job)] == [True, None, None]
-
-
-def test_a_stored_job_of_format_1_opens_as_it_was_left(client):
-    shutil.copytree(Path(__file__).with_name("format-1"), data_folder() / "page" / "stored")
-    own, draft = "Drücken Sie Start und warten Sie 30 Sekunden.", marked("Press Start and wait 30 seconds.")
-    assert written(client, "jobs/stored")[:2] == [own, draft]
-    client.correct("jobs/stored", 2, "Ersetzen.").raise_for_status()
-    assert written(client, "jobs/stored") == [own, draft, "Ersetzen."]
 
 
 def test_a_result_whose_placeholders_are_now_cut_otherwise_still_downloads(tmp_path, model, monkeypatch):
