@@ -268,25 +268,12 @@ def test_a_result_whose_file_is_now_cut_otherwise_downloads_what_still_fits(tmp_
     assert "2 segments: 1, 2" in made.warnings[0] and marked("Hello you") in made.warnings[1]
 
 
-@pytest.mark.parametrize("number", ["2\n", "2."])
-@pytest.mark.parametrize("text", ["Hello.", "<i>Hello.</i>", "Room 2"])
-def test_a_stored_cue_that_held_the_next_cues_number_downloads_whole(tmp_path, model, text, number):
-    upload, cue = tmp_path / "a.srt", "{}\n00:00:0{n},000 --> 00:00:0{n},900\n{}\n\n".format
-    upload.write_text(cue(1, f"{text}\n\n{number}", n=1) + cue(2, "Bye", n=2))  # as 0.1 read it
-    [file] = translate_file(upload, to="de", **model).files
-    upload.write_text(cue(1, text, n=1) + cue(number, "Bye", n=2))
-    [afresh] = translate_file(upload, to="de", force=True, **model).files
-    made = translated_file(upload, file, (), Options(), "none")
-    assert made.data == afresh.output.read_bytes()
-    assert len(made.warnings) == text.count("<i>")  # these tags are now outside the segment
-
-
 def test_a_stopped_job_resumes_though_its_file_now_has_fewer_segments(serve, endpoint):
     cue = "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n{1}\n\n".format
     rest = "".join(cue(n, f"Take door {n}.") for n in range(2, 9))
     release = hold_after(endpoint, 2)
     with serve(concurrency=1, passage_size=1) as client:
-        job = client.add(("a.srt", cue(1, "2.") + rest), target="de")  # as 0.1 read an empty cue
+        job = client.add(("a.srt", cue(1, "2.") + rest), target="de")
         client.start(job)
         client.wait(job, lambda details: details["activity"]["done"])
         client.post(f"{job}/stop")

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 
-from threadline_formats.bitext import squeezed
-from threadline_formats.convert.earlier import without_cue_number
 from threadline_formats.convert.request import named
 from threadline_formats.text.placeholders import protect_like, spelled_out
 from threadline_formats.text.repair import mend
-from threadline_formats.text.segment import Kind, Segment, Status, Translation, plain
+from threadline_formats.text.segment import Segment, Status, Translation, plain
 from threadline_formats.units import pair_off
 
 _LONGEST_QUOTE = 200
@@ -21,20 +19,15 @@ _CLUES: tuple[Callable[[Segment], Hashable], ...] = (
 
 
 def places_now(then: Sequence[Segment], now: Sequence[Segment]) -> dict[int, int]:
-    cues = _cues(now)
-    bare = [replace(each, source=without_cue_number(each.source, (), cues)[0]) for each in then]
-    return pair_off(bare, now, _CLUES)
-
-
-def _cues(segments: Sequence[Segment]) -> set[str]:
-    return {squeezed(each.source) for each in segments if each.kind is Kind.CUE}
+    """Returns today's position for each stored segment that the file still has."""
+    return pair_off(then, now, _CLUES)
 
 
 def carried_over(
     written: Mapping[int, Translation], then: Sequence[Segment], now: Sequence[Segment], may_flag: bool
 ) -> tuple[dict[int, Translation], list[str]]:
-    """The translations at today's positions and with today's codes, and warnings."""
-    places, cues = places_now(then, now), _cues(now)
+    """Returns the translations at today's positions and with today's codes, and warnings."""
+    places = places_now(then, now)
     carried, warnings = {}, []
     for position, translation in written.items():
         label = then[position].label
@@ -45,8 +38,7 @@ def carried_over(
             )
             continue
         source = now[places[position]].source
-        _, target = without_cue_number(then[position].source, translation.target, cues)
-        target, faults = mend(source, protect_like(spelled_out(target, source), source))
+        target, faults = mend(source, protect_like(spelled_out(translation.target, source), source))
         warnings += [f"Segment {label}: {fault}" for fault in faults]
         flags = (*translation.flags, *faults) if may_flag else ()
         carried[places[position]] = replace(translation, target=target, flags=flags)
