@@ -50,6 +50,11 @@ class Kind(StrEnum):
     TEXT = "text"
     HEADING = "heading"
     CUE = "cue"
+    ITEM = "item"
+    """A step, or another item of a list."""
+    CELL = "cell"
+    CONTROL = "control"
+    """The text of a button, a menu or another part of a user interface."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +90,8 @@ class Segment:
     suggestions: tuple[Suggestion, ...] = ()
     languages: tuple[str, str] | None = None
     """Source and target language, only where this part of the file differs from the document's."""
+    caption: str = ""
+    """What the file calls it: a cell's column header, or a string's key."""
 
 
 class Origin(StrEnum):
