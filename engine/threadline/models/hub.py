@@ -1,4 +1,4 @@
-"""Finding the embedded model's weights: on disk, or on the Hugging Face hub."""
+"""Finds the embedded model's weights: on disk, or on the Hugging Face hub."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Weights:
 
     @property
     def _converted(self) -> Path:
-        return cache_folder() / "models" / f"{self.repository.replace('/', '--')}.Q8_0.gguf"
+        return cache_folder() / "models" / f"{self.repository.replace('/', '--')}.gguf"
 
     def on_disk(self) -> Path | None:
         if not self.file:
@@ -48,7 +48,16 @@ class Weights:
         except Exception as error:
             raise _explained(self.repository, error) from error
 
+    def is_served(self) -> bool:
+        """Tells whether the hub serves it. Raises if the hub cannot be reached."""
+        try:
+            self.require_served()
+        except RefusedError:
+            return False
+        return True
+
     def fetch(self, emit: Listener) -> Path:
+        """Returns the GGUF file, which is downloaded or converted the first time."""
         if path := self.on_disk():
             return path
         emit(Preparing(f"Fetching {self.repository}. This happens once."))
@@ -76,7 +85,7 @@ class Weights:
 
 
 def named(name: str) -> Weights:
-    """From `owner/repository/file.gguf`, or from `owner/repository`, whose best-suited file is chosen."""
+    """Returns the weights of `owner/repository/file.gguf`, or the best-suited file of `owner/repository`."""
     owner, _, rest = name.partition("/")
     repository, _, file = rest.partition("/")
     if not repository or not owner or name.startswith(".") or repository.endswith(".gguf"):
@@ -99,7 +108,7 @@ def named(name: str) -> Weights:
 
 
 def _explained(repository: str, error: Exception) -> ThreadlineError:
-    """The hub's client raises its own errors, its HTTP library's and the system's."""
+    """Returns a readable error for whatever the hub's client, its HTTP library or the system raised."""
     if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
         return RefusedError(f"The model hub refuses {repository} (status {error.response.status_code})")
     cause = str(error).partition("\n")[0] or type(error).__name__
