@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
+from threadline.checks.faults import FAULTS, Pair
+from threadline.checks.measures import weight
 from threadline.checks.numbers import changed_figures
 from threadline.checks.toolkit import toolkit_findings
 from threadline_formats.text import languages
@@ -22,10 +23,7 @@ if TYPE_CHECKING:
 READING_SPEEDS = {"Hans": 11, "Hant": 11, "Jpan": 9, "Kore": 14}
 READING_SPEED = 25
 
-_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _UNREAD = regex.compile(r"[\p{Mn}\p{Cf}]")
-_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}(?=[.,;:!?]?(?:\s|$))")
 
 
 @dataclass(frozen=True)
@@ -77,22 +75,9 @@ def _glossary(pair: _Checked) -> Iterator[str]:
         yield from pair.glossary.problems(plain(pair.segment.source), plain(pair.target))
 
 
-def _untranslated(pair: _Checked) -> Iterator[str]:
-    source, target = pair.source_prose, pair.target_prose
-    if not target.strip():
-        if any(map(str.isalpha, source)):
-            yield "the translation is empty"
-    elif source.split() == target.split() and _is_sentence(source):
-        is_one_language = pair.source_language and languages.fit(pair.source_language, pair.target_language)
-        if not is_one_language:
-            yield "the translation is the same as the source"
-
-
-def _is_sentence(text: str) -> bool:
-    """Names, commands and labels often stay as they are; running words do not."""
-    return (
-        sum(not word[0].isupper() for word in _PLAIN_WORD.findall(text)) >= 3 or _weight(text) > len(text) + 8
-    )
+def _empty(pair: _Checked) -> Iterator[str]:
+    if not pair.target_prose.strip() and any(map(str.isalpha, pair.source_prose)):
+        yield "the translation is empty"
 
 
 def _length_limit(pair: _Checked) -> Iterator[str]:
@@ -102,19 +87,11 @@ def _length_limit(pair: _Checked) -> Iterator[str]:
 
 
 def _proportion(pair: _Checked) -> Iterator[str]:
-    source, target = _weight(pair.source_prose), _weight(pair.target_prose)
+    source, target = weight(pair.source_prose), weight(pair.target_prose)
     if target and source > 2.5 * target + 20:
         yield "much shorter than the source: something may be missing"
     elif target > 2.5 * source + 30:
         yield "much longer than the source: something may have been added"
-
-
-def _weight(text: str) -> int:
-    """Length in Latin letters: an ideograph says about as much as three, a syllable as two."""
-    text = " ".join(text.split()) if "  " in text else text.strip()
-    if text.isascii() or not _DENSE.search(text):
-        return len(text)
-    return len(text) + len(_DENSE.findall(text)) + len(_IDEOGRAPH.findall(text))
 
 
 def _reading_speed(pair: _Checked) -> Iterator[str]:
@@ -129,7 +106,7 @@ _CHECKS: tuple[tuple[str, Callable[[_Checked], Iterator[str]]], ...] = (
     ("codes", _codes),
     ("figures", _figures),
     ("glossary", _glossary),
-    ("untranslated", _untranslated),
+    ("untranslated", _empty),
     ("length", _length_limit),
     ("length", _proportion),
     ("reading-speed", _reading_speed),
@@ -138,7 +115,7 @@ _CHECKS: tuple[tuple[str, Callable[[_Checked], Iterator[str]]], ...] = (
 
 @dataclass(frozen=True)
 class Checker:
-    """Holds no state, so threads can share one."""
+    """Runs every check on a translation. It holds no state, so threads can share one."""
 
     source_language: str | None
     target_language: str
@@ -148,16 +125,18 @@ class Checker:
         spoken = segment.languages or (self.source_language, self.target_language)
         pair = _Checked(segment, target, prose(segment.source), prose(target), *spoken, self.glossary)
         own = [Finding(name, message) for name, check in _CHECKS for message in check(pair)]
+        texts = Pair(pair.source_prose, pair.target_prose, *spoken)
+        own += [Finding(fault.check, fault.message) for fault in FAULTS if fault.is_in(texts)]
         return own + [Finding(*found) for found in toolkit_findings(pair.source_prose, pair.target_prose)]
 
 
 def inconsistencies(pairs: Sequence[tuple[Segment, Content]]) -> dict[int, Finding]:
-    """By position, each translation that differs from the first one of the same source."""
+    """A finding, by position, for each translation that differs from the first of the same source."""
     first: dict[tuple[str, object], tuple[str, str]] = {}
     found = {}
     for position, (segment, target) in enumerate(pairs):
         source, wording = (" ".join(prose(text).split()) for text in (segment.source, target))
-        if segment.kind is Kind.CUE or _weight(source) < 25 or not wording:
+        if segment.kind is Kind.CUE or weight(source) < 25 or not wording:
             continue
         label, earlier = first.setdefault(
             (source, segment.languages), (segment.label or str(position + 1), wording)

@@ -60,7 +60,7 @@ def _is_quantity(text: str, parts: set[str]) -> bool:
 
 
 def _readings(figure: re.Match[str]) -> set[str]:
-    """What it may mean: 1,500 is fifteen hundred or one and a half."""
+    """The values that a figure may have: 1,500 is fifteen hundred or one and a half."""
     runs = _RUN.findall(figure[0])
     readings = {"/".join(map(_value, runs))} if len(runs) != 2 else {_value(*runs)}
     if grouped := _GROUPED.fullmatch(figure[0]):
@@ -79,7 +79,7 @@ def _value(whole: str, fraction: str = "") -> str:
 
 
 def _significant(figure: str) -> str:
-    """1.5 million and 150万 share these digits."""
+    """The digits without outer zeros, which 1.5 million and 150万 share."""
     return _value("".join(_RUN.findall(figure))).strip("0")
 
 

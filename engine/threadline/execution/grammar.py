@@ -10,7 +10,7 @@ _TAG = re.compile(r"</?[a-z]+\d+/?>")
 
 
 def grammar(asked: Mapping[int, str], strict: bool = False) -> str:
-    """When `strict`, every tag must also stand once, in the source's order."""
+    """The grammar of a reply to these lines. When `strict`, each tag stands once, in the source's order."""
     lines = ' "\\n" '.join(f'"[{number}] " {_line(text, strict)}' for number, text in asked.items())
     return f"root ::= {lines}\nletter ::= [^<\\n\\r]"
 

@@ -12,9 +12,8 @@ TranslateSpans = Callable[[Sequence[str]], list[str]]
 
 def place_codes(source: Content, target: Content, translate: TranslateSpans) -> Content:
     """Translates each marked span and finds it in the translation; failing that, goes piece by piece."""
-    text = re.sub(
-        " {2,}", " ", "".join(part if isinstance(part, str) else " " * bool(part.text) for part in target)
-    )
+    words = (part if isinstance(part, str) else " " for part in target if isinstance(part, str) or part.text)
+    text = re.sub(" {2,}", " ", "".join(words))
     return _by_spans(source, text.strip(), translate) or _by_pieces(source, translate)
 
 
@@ -56,7 +55,7 @@ def _by_spans(source: Content, text: str, translate: TranslateSpans) -> Content 
 
 
 def _find(span: str, text: str, near: int) -> tuple[int, int] | None:
-    """Whole words if possible, then words with an ending, then anywhere, as unspaced scripts need."""
+    """The span's nearest place: as whole words, else with an ending, else anywhere, for unspaced scripts."""
     wanted = re.escape(span)
     for pattern in (rf"(?<!\w){wanted}(?!\w)", rf"(?<!\w){wanted}[^\W\d]{{1,3}}\b", wanted):
         for flags in (re.NOFLAG, re.IGNORECASE):
