@@ -173,6 +173,7 @@ def test_a_single_line_counts_without_its_number(endpoint, model):
         "Hier ist die Übersetzung:",
         "Sure, send me what you have.",
         "1. Kabel ersetzen.",
+        "No.",
         "Kabel\nersetzen.",
         LAST,
     ],

@@ -183,6 +183,6 @@ def may_be_chatter(pair: Pair) -> bool:
         or (opening and not is_into_english and not source.startswith(opening[0]))
         or _ABOUT_THE_TASK.search(target)
         or (target.endswith((":", "：")) and not source.endswith((":", "：")))
-        or not weight(source) / 2.5 - 5 < weight(target) < 2 * weight(source) + 15
+        or not weight(source) / 3 < weight(target) < 2 * weight(source) + 15
         or any(changed_figures(source, target))
     )

@@ -98,7 +98,7 @@ class Translator:
         )
 
     def _second_try(self, request: PassageRequest, node: Node, first: _Draft) -> _Draft:
-        """Asks for a doubted line alone, and gives the better of the two drafts."""
+        """Asks for a doubted line alone and gives the better draft. The first had context, and wins a tie."""
         if not self._deserves_retry(request, first):
             return first
         second = self._ask_again(replace(request, nodes=(node,)).bare()).get(node)
@@ -109,7 +109,7 @@ class Translator:
             second = self._rejudged(second._replace(line=second.line._replace(answer=answer)))
         for doubt in first.line.doubts:
             self.record.note_retry(doubt, second is not None and doubt not in second.line.doubts)
-        best = min(second or first, first, key=lambda draft: _badness(node, draft))
+        best = min(first, second or first, key=lambda draft: _badness(node, draft))
         self.record.note_answers([best.line.answer.pair[:2]])
         return best
 
@@ -285,8 +285,13 @@ def _sound_replies(drafts: Mapping[Node, _Draft]) -> dict[Node, Reply]:
     }
 
 
-def _badness(node: Node, draft: _Draft) -> tuple[bool, int, bool]:
-    return draft.is_refused, len(draft.flags), not _has_sound_codes(node, draft.line.text)
+def _badness(node: Node, draft: _Draft) -> tuple[bool, int, int, bool]:
+    return (
+        draft.is_refused,
+        len(draft.flags),
+        len(draft.line.doubts),
+        not _has_sound_codes(node, draft.line.text),
+    )
 
 
 def _has_sound_codes(node: Node, line: str) -> bool:
