@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ from threadline.events import Destination, Listener
 from threadline.models import providers, tokens
 from threadline.models.errors import TooLongError, TransientError, UnusableError
 from threadline.options import Options
+from threadline.usage import Usage as Usage
 
 if TYPE_CHECKING:
     from threadline.models.embedded import Embedded
@@ -24,19 +24,6 @@ _PROBE: Messages = [
     {"role": "system", "content": "Repeat the line."},
     {"role": "user", "content": "[1] Ready"},
 ]
-
-
-@dataclass
-class Usage:
-    requests: int = 0
-    prompt_tokens: int = 0
-    cached_tokens: int = 0
-    output_tokens: int = 0
-    reasoning_tokens: int = 0
-
-    def add(self, other: Usage) -> None:
-        for name, count in vars(other).items():
-            setattr(self, name, getattr(self, name) + count)
 
 
 class Model:
