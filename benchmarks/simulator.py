@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 MARK = "ʉ"
 VARIANTS = "ɐɑɒɓɕɖɗɘɚɜɝɞɟɠɢɤɥɦɧɨ"
@@ -31,7 +32,7 @@ def unmark(text: str) -> str:
 
 
 def marked(text: str) -> str:
-    """What the simulator makes of a text, unless it is forgetful."""
+    """Returns what the simulator makes of a text, unless it is forgetful."""
     return _MARKUP_OR_WORD.sub(lambda match: match[1] or match[2] + MARK, text)
 
 
@@ -82,10 +83,11 @@ def error(status: int, code: str, message: str = "", param: str | None = None, *
 
 @dataclass
 class Simulator:
-    """A context manager; `url` is its base URL.
+    """Serves at the base URL `url` while it is entered as a context manager.
 
     `misbehave` gets each request and its right reply, and may return other text or a whole Response.
     A `forgetful` one renders each word at random, unless the prompt shows a rendering.
+    `show` answers Ollama's /api/show for a model's name; that holds no text, and is not among `requests`.
     """
 
     delay_s: float = 0
@@ -94,6 +96,7 @@ class Simulator:
     forgetful: bool = False
     misbehave: Callable[[Request, str], str | Response | None] = lambda request, reply: None
     reply: Callable[[Request, Translate], str] = lambda request, translate: translate(request.asked)
+    show: Callable[[str], Response] = lambda model: error(404, "not_found")
     requests: list[Request] = field(default_factory=list)
     prompt_tokens: int = 0
     output_tokens: int = 0
@@ -112,15 +115,20 @@ class Simulator:
 
     @property
     def lines(self) -> list[str]:
-        """Every line that was sent to be translated, without its number, terms aside."""
+        """Returns every line that was sent to be translated, without its number, terms aside."""
         asked = (request.asked for request in self.requests if request.messages and not request.is_for_terms)
         return [line.partition("] ")[2] for text in asked for line in text.split("\n")]
 
     def answer(self, path: str, headers: dict[str, str], body: dict[str, Any]) -> Response:
+        route = urlsplit(path).path
+        if route == "/api/show":
+            return self.show(body["model"])
+        if not route.endswith(("/chat/completions", "/embeddings")):
+            return error(404, "not_found")
         with self._lock:
             request = Request(len(self.requests) + 1, path, headers, body)
             self.requests.append(request)
-        if path.endswith("/embeddings"):
+        if route.endswith("/embeddings"):
             return Response(
                 {"data": [{"index": n, "embedding": _vector(t)} for n, t in enumerate(body["input"])]}
             )
@@ -161,9 +169,8 @@ class _Server(ThreadingHTTPServer):
     simulator: Simulator
 
     def handle_error(self, *details: Any) -> None:
-        if not isinstance(
-            sys.exception(), ConnectionError | json.JSONDecodeError
-        ):  # a client that was killed
+        is_client_gone = isinstance(sys.exception(), ConnectionError | json.JSONDecodeError)
+        if not is_client_gone:
             super().handle_error(*details)
 
 
@@ -193,6 +200,6 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    with Simulator(delay_s=float("".join(sys.argv[1:2]) or 0)) as running:
+    with Simulator(delay_s=float(sys.argv[1]) if sys.argv[1:] else 0) as running:
         print(running.url, flush=True)
         threading.Event().wait()

@@ -83,7 +83,8 @@ def test_a_refused_limit_is_renamed_once(endpoint, model):
 
 def test_a_model_that_reasons_past_the_limit_gets_none(endpoint, model):
     endpoint.misbehave = lambda request, _: completion("", "length") if "max_tokens" in request.body else None
-    assert translate_segments(["Open the lid."], **GERMAN, **model)[0].text == marked("Open the lid.")
+    [result] = translate_segments(["Open the lid."], **GERMAN, **model | {"model": "deepseek:m"})
+    assert result.text == marked("Open the lid.")
 
 
 @pytest.mark.parametrize(

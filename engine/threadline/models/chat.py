@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from threadline.events import Destination, Listener
-from threadline.models import providers, tokens
-from threadline.models.errors import TooLongError, TransientError, UnusableError
+from threadline.models import completion, providers
+from threadline.models.errors import CutOffError, ExhaustedError, UnusableError
+from threadline.models.stopping import signals_with
 from threadline.options import Options
 from threadline.usage import Usage as Usage
 
@@ -18,8 +22,8 @@ if TYPE_CHECKING:
 
 Messages = list[dict[str, str]]
 
-_FINISHED = {None, "", "stop", "eos", "end_turn", "stop_sequence"}
 _REASONING_ALLOWANCE = 1000
+_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 _PROBE: Messages = [
     {"role": "system", "content": "Repeat the line."},
     {"role": "user", "content": "[1] Ready"},
@@ -27,7 +31,9 @@ _PROBE: Messages = [
 
 
 class Model:
-    """Nothing is downloaded, started or sent before the first request."""
+    """Answers requests. Nothing is downloaded or started, and no text is sent, before the first one."""
+
+    temperature = 0
 
     def __init__(self, options: Options, emit: Listener) -> None:
         self._options, self._emit = options, emit
@@ -45,37 +51,43 @@ class Model:
             self.profile = providers.adjusted(self._address.provider.profile, options)
         self._endpoint: Endpoint | None = None
         self._lock = threading.Lock()
-        self._reasons = False
+        self._needs_room = False
 
     @property
     def destination(self) -> str:
-        """One sentence on where the text goes."""
+        """Says in one sentence where the text goes."""
         return self._address.destination if self._address else "Text stays on this machine (embedded model)."
 
     @property
     def takes_grammar(self) -> bool:
         return self._embedded is not None
 
-    @property
-    def temperature(self) -> float:
-        return 0 if self._options.paper or self._embedded else 0.2
+    def require_local(self) -> None:
+        """Raises unless text stays on this machine."""
+        if self._address:
+            self._address.require_local()
 
     def identity(self, source_language: str | None, target_language: str) -> str:
-        """What tells this model from any other. Raises if there is none for these languages."""
+        """Returns what tells this model from any other. Raises if there is none for these languages."""
         if self._embedded:
             return self._embedded.identity(source_language, target_language)
         assert self._address
         return f"{self._address.model} {self._address.provider.url} {dict(self._options.request_fields)}"
 
     def connect(self) -> Endpoint:
+        """Returns the endpoint. The first call says where text goes, and starts the embedded model."""
         with self._lock:
             if self._endpoint is None or (self._embedded and not self._embedded.is_running):
                 from threadline.models.endpoint import Endpoint
 
+                # A copy asks the server again: a name may have been given to another model by now.
+                self._address = self._address and replace(self._address)
+                if self._options.local_only:
+                    self.require_local()
                 self._emit(Destination(self.destination))
                 address = self._embedded.start() if self._embedded else self._address
                 assert address
-                self._endpoint = Endpoint(address, self.profile.slots, self.profile.timeout_s)
+                self._endpoint = Endpoint(address, self.profile.slots, self.profile.timeout_s, self._emit)
             return self._endpoint
 
     def close(self) -> None:
@@ -87,73 +99,59 @@ class Model:
     def ask(
         self, messages: Messages, expected_tokens: int, usage: Usage, stop: threading.Event, grammar: str = ""
     ) -> str:
-        """The reply's text. UnusableError concerns this request alone; EndpointError ends the job."""
-        from threadline.models.endpoint import ExhaustedError
+        """Returns the text of a whole reply.
 
+        UnusableError, such as CutOffError, concerns this request alone; EndpointError ends the job.
+        """
+        send = partial(self._send, messages, expected_tokens, usage, stop, grammar)
+        return signals_with(stop).call(partial(self._within_limit, send, expected_tokens))
+
+    def _within_limit(self, send: Callable[[int | None], str], expected_tokens: int) -> str:
+        """Sends with a limit that ends runaway repetition, and lifts it for a model that reasons past it."""
+        # Some scripts take many tokens a word.
+        limit = 4 * expected_tokens + 40 if self._embedded else 6 * expected_tokens + _REASONING_ALLOWANCE
+        if not self._needs_room:
+            try:
+                return send(min(limit, self.profile.window // 2))
+            except CutOffError as error:
+                is_users_limit = any(name in self._options.request_fields for name in _LIMIT_FIELDS)
+                if error.is_runaway or self._embedded or is_users_limit:
+                    raise
+        text = send(None if self.profile.limits_replies else self.profile.window)
+        self._needs_room = True
+        return text
+
+    def _send(
+        self,
+        messages: Messages,
+        expected_tokens: int,
+        usage: Usage,
+        stop: threading.Event,
+        grammar: str,
+        limit: int | None,
+    ) -> str:
         endpoint = self.connect()
         provider = endpoint.address.provider
         optional = {**provider.fields, "temperature": self.temperature}
-        if grammar:
-            optional["grammar"] = grammar
-        if not self._reasons:
-            # The limit ends runaway repetition; some scripts take many tokens a word.
-            limit = 4 * expected_tokens + 40 if self._embedded else 6 * expected_tokens + _REASONING_ALLOWANCE
-            optional[provider.limit_field] = min(limit, self.profile.window // 2)
+        if limit:
+            optional[provider.limit_field] = limit
 
         def post(sent: Messages, fields: dict[str, Any], **attempts: int) -> str:
             body = {**self._options.request_fields, "model": endpoint.address.model, "messages": sent}
-            read = partial(self._read, sent, usage)
+            read = partial(self._read, sent, expected_tokens, usage)
             return endpoint.post("/chat/completions", body, fields, read, stop, **attempts)
 
         try:
-            return post(messages, optional)
+            return post(messages, {**optional, "grammar": grammar} if grammar else optional)
         except ExhaustedError as error:
             # If the service answers a trivial request, the fault lies with this one, and the job goes on.
-            post(_PROBE, {name: value for name, value in optional.items() if name != "grammar"}, attempts=1)
+            with suppress(CutOffError):
+                post(_PROBE, optional, attempts=1)
             raise UnusableError(str(error)) from error
 
-    def _read(self, messages: Messages, usage: Usage, reply: dict[str, Any]) -> str:
-        choice = _part(reply, "choices", 0)
-        if not isinstance(choice, dict):
-            raise TransientError("the reply has no choices")
-        text, finish = _part(choice, "message", "content"), choice.get("finish_reason")
-        if isinstance(text, list):
-            text = "".join(str(_part(piece, "text") or "") for piece in text)
-        text = text if isinstance(text, str) else ""
+    def _read(self, messages: Messages, expected_tokens: int, usage: Usage, reply: dict[str, Any]) -> str:
         prompt = "\n".join(message["content"] for message in messages)
-        read = _count(reply, "prompt_tokens")
-        reasoned = _count(reply, "completion_tokens_details", "reasoning_tokens")
-        cached = _count(reply, "prompt_tokens_details", "cached_tokens") or _count(
-            reply, "prompt_cache_hit_tokens"
-        )
+        spent = completion.usage_of(reply, prompt)
         with self._lock:
-            usage.requests += 1
-            usage.prompt_tokens += read or tokens.estimate(prompt)
-            usage.output_tokens += _count(reply, "completion_tokens") or tokens.estimate(text)
-            usage.cached_tokens += cached
-            usage.reasoning_tokens += reasoned
-        if finish == "length":
-            # Reasoning counts against the limit, so a model that reasons gets none.
-            self._reasons |= not self._embedded and (bool(reasoned) or not text.strip() or "<think>" in text)
-            raise UnusableError("the reply was cut off")
-        if finish == "content_filter" or _part(choice, "message", "refusal"):
-            raise UnusableError("the service's content filter refused it")
-        if str(finish or "").lower() not in _FINISHED:
-            raise TransientError(f"the reply ended with '{finish}'")
-        if read and read + cached < tokens.at_least(prompt):
-            raise TooLongError("the server cut the prompt; see --context-window")
-        return text
-
-
-def _part(value: Any, *path: str | int) -> Any:
-    for step in path:
-        try:
-            value = value[step]
-        except (LookupError, TypeError):
-            return None
-    return value
-
-
-def _count(reply: dict[str, Any], *path: str) -> int:
-    value = _part(reply, "usage", *path)
-    return value if isinstance(value, int) else 0
+            usage.add(spent)
+        return completion.text_of(reply, prompt, expected_tokens)

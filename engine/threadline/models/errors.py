@@ -11,7 +11,9 @@ from typing import Any
 from threadline.models.providers import Address
 from threadline_formats.errors import Remedy, ThreadlineError
 
-_NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit")
+FILTERED = "the service's content filter refused it"
+
+_NO_CREDIT = re.compile(r"insufficient_quota|credit[ _]balance|credits are depleted|spend_limit|usage_limit")
 _WINDOW = re.compile(r"context[ _](length|size|window)|batch size", re.I)
 _TOO_LONG = re.compile(r"too (long|large|many tokens)|maximum.*tokens", re.I)
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|moderation|flagged", re.I)
@@ -22,7 +24,11 @@ class EndpointError(ThreadlineError):
 
 
 class OutOfCreditError(EndpointError):
-    pass
+    """The account has no money left."""
+
+
+class ExhaustedError(EndpointError):
+    """Every attempt at one request failed."""
 
 
 class CancelledError(EndpointError):
@@ -35,7 +41,15 @@ class UnusableError(Exception):
 
 
 class TooLongError(UnusableError):
-    pass
+    """The prompt does not fit the model's window."""
+
+
+class CutOffError(UnusableError):
+    """The reply reached its limit of tokens. More tokens would not help one that `is_runaway`."""
+
+    def __init__(self, is_runaway: bool) -> None:
+        super().__init__("the reply was cut off")
+        self.is_runaway = is_runaway
 
 
 class TransientError(Exception):
@@ -47,10 +61,12 @@ class TransientError(Exception):
 
 
 class UnreachableError(TransientError):
-    pass
+    """No connection could be made."""
 
 
 class RefusedFieldError(Exception):
+    """The service does not take this optional field."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.name = name
@@ -59,7 +75,7 @@ class RefusedFieldError(Exception):
 def refusal(
     status: int, body: Any, headers: Mapping[str, str], optional: list[str], to: Address
 ) -> Exception:
-    """Services shape their errors in many ways, so this reads them as loose text."""
+    """Returns the exception for an error reply, read as loose text because services shape it variously."""
     error = body[0] if isinstance(body, list) and body else body
     error = error.get("error", error) if isinstance(error, dict) else error
     details = error if isinstance(error, dict) else {"message": error}
@@ -74,14 +90,18 @@ def refusal(
     if status in (402, 429):
         return TransientError(f"rate limit: {message}", wait_s, is_rate_limit=True)
     if _FILTERED.search(text):
-        return UnusableError("the service's content filter refused it")
+        return UnusableError(FILTERED)
     if status in (400, 422):
-        named = [name for name in optional if name == details.get("param") or re.search(rf"\b{name}\b", text)]
+        named = [name for name in optional if name == details.get("param")]
+        named = named or [name for name in optional if re.search(rf"\b{name}\b", text)]
         if named and not _WINDOW.search(text):
             return RefusedFieldError(named[0])
     if status == 413 or _WINDOW.search(text) or (status in (400, 422) and _TOO_LONG.search(text)):
         return TooLongError("it is too long for the model's window")
-    if status in (401, 403) or re.search(r"api[ _]key", text, re.I):
+    if status == 403:
+        # The key may be sound: the region, the model or the account can be what is barred.
+        return EndpointError(f"{to.host} refused the request (status 403): {message}")
+    if status == 401 or re.search(r"api[ _]key", text, re.I):
         cause, variable = f"{to.host} refused the key (status {status})", to.provider.key_variable
         return (
             EndpointError(f"{cause}. Check {variable}")
@@ -96,6 +116,7 @@ def refusal(
 
 
 def _wait(headers: Mapping[str, str]) -> float | None:
+    """Returns the seconds that the service asks us to wait, if it names any."""
     after = headers.get("retry-after", "")
     try:
         if milliseconds := headers.get("retry-after-ms"):

@@ -6,13 +6,17 @@ import ipaddress
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
+from threadline.models import ollama
 from threadline.options import Options
 from threadline_formats.errors import ThreadlineError
 
 EMBEDDED = "local"
+# How long a server has to say whether it relays a model: for a sentence, and for local-only.
+_BRIEF_S, _PATIENT_S = 1.5, 15
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Profile:
     delay_s: float = 0.5
     reads: float = 5000
     writes: float = 60
+    limits_replies: bool = True
+    """The service ends an endless reply by itself. A server of one's own may go on for an hour."""
 
     @property
     def is_small(self) -> bool:
@@ -66,10 +72,27 @@ class Address:
         # Servers print 0.0.0.0 as their address, and people paste it.
         return number.is_loopback or number.is_unspecified
 
-    @property
+    @cached_property
     def is_local(self) -> bool:
-        # Ollama relays its cloud models through the local server.
-        return self.is_loopback and not self.model.endswith((":cloud", "-cloud"))
+        """Whether the server is on this machine, and is not known to relay the model."""
+        return self.is_loopback and not (self.model and self._is_relayed(_BRIEF_S))
+
+    def require_local(self) -> None:
+        """Raises unless text stays on this machine. A server that does not answer gets no text either."""
+        is_remote = not self.is_loopback or self._is_relayed(_PATIENT_S)
+        if is_remote is None:
+            raise ThreadlineError(
+                f"local-only is set, and {self.host} does not say whether {self.model} runs on this machine."
+                " Check the address, and that the server runs"
+            )
+        if is_remote:
+            relay = ", which passes it on to another machine" if self.is_loopback else ""
+            raise ThreadlineError(
+                f"local-only is set, so no text may go to {self.model} at {self.host}{relay}"
+            )
+
+    def _is_relayed(self, timeout_s: float) -> bool | None:
+        return ollama.is_relayed(self.provider.url, self.model, self.key, timeout_s)
 
     @property
     def destination(self) -> str:
@@ -78,13 +101,19 @@ class Address:
 
 
 _HOSTED = Profile(slots=30, window=64_000)
+_ON_THIS_MACHINE = Profile(slots=4, window=8192, timeout_s=600, reads=300, writes=20, limits_replies=False)
 EMBEDDED_PROFILE = Profile(
     slots=1, window=4096, passage_lines=1, timeout_s=900, delay_s=0, reads=30, writes=7
 )
 PROVIDERS = {
     "openai": Provider(
-        "https://api.openai.com/v1", "OPENAI_API_KEY", _HOSTED, {"store": False}, "max_completion_tokens"
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        _HOSTED,
+        {"store": False, "reasoning_effort": "none"},
+        "max_completion_tokens",
     ),
+    "anthropic": Provider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", replace(_HOSTED, slots=16)),
     "deepseek": Provider(
         "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", _HOSTED, {"thinking": {"type": "disabled"}}
     ),
@@ -102,14 +131,14 @@ PROVIDERS = {
     # Ollama serves one request at a time, and cuts a prompt past its default window without a word.
     "ollama": Provider(
         "http://127.0.0.1:11434/v1",
-        profile=Profile(slots=1, window=4096, passage_lines=8, timeout_s=900, reads=300, writes=20),
+        profile=replace(_ON_THIS_MACHINE, slots=1, window=4096, passage_lines=8, timeout_s=900),
         fields={"reasoning_effort": "none"},
     ),
 }
 
 
 def provider_of(model: str | None) -> str | None:
-    """None for a bare name, which may hold a colon too, as Ollama's do."""
+    """Returns the name's prefix, or None for a bare name, which may hold a colon too, as Ollama's do."""
     prefix = (model or "").partition(":")[0]
     return prefix if prefix == EMBEDDED or prefix in PROVIDERS else None
 
@@ -119,7 +148,7 @@ def is_embedded(options: Options) -> bool:
 
 
 def address(name: str | None, url: str | None, key: str | None, local_only: bool) -> Address:
-    """A provider's own key variable is read only for that provider's own URL."""
+    """Returns where a model or an embedder is. A provider's key variable is read only for its own URL."""
     prefix, _, model = (name or "").partition(":")
     provider = PROVIDERS.get(prefix) if model else None
     if url:
@@ -129,8 +158,7 @@ def address(name: str | None, url: str | None, key: str | None, local_only: bool
         base = provider or Provider(url)
         found = Address(model if provider else name, replace(base, url=url, key_variable=""), key or "")
         if not provider and found.is_loopback:
-            local = Profile(slots=4, window=8192, timeout_s=600, reads=300, writes=20)
-            found = replace(found, provider=replace(found.provider, profile=local))
+            found = replace(found, provider=replace(found.provider, profile=_ON_THIS_MACHINE))
     elif provider:
         found = Address(model, provider, os.environ.get(provider.key_variable, "").strip())
     else:
@@ -138,10 +166,10 @@ def address(name: str | None, url: str | None, key: str | None, local_only: bool
         raise ThreadlineError(
             f"Where is the model '{name}'? Start its name with one of {known} or add --base-url"
         )
-    if local_only and not found.is_local:
-        raise ThreadlineError(f"local-only is set, so no text may go to {found.model} at {found.host}")
     if not (found.key.isascii() and found.key.isprintable()):
         raise ThreadlineError("The API key holds characters that no key has. Copy it again")
+    if local_only:
+        found.require_local()
     return found
 
 
@@ -156,6 +184,7 @@ def _require_url(url: str) -> None:
 
 
 def adjusted(profile: Profile, options: Options) -> Profile:
+    """Returns the profile with what the options override."""
     return replace(
         profile,
         slots=options.concurrency or profile.slots,

@@ -13,5 +13,5 @@ def estimate(text: str) -> int:
 
 
 def at_least(text: str) -> int:
-    """Fewer than any tokenizer would count."""
+    """Returns a count that no tokenizer falls below."""
     return len(text.split())
