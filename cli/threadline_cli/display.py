@@ -16,8 +16,12 @@ _LOG_EVERY_S = 15
 
 
 def printable(text: str) -> str:
-    """A document's text must not steer the terminal."""
+    """Returns the text without control characters, which could steer the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}" if number == 1 else f"{number:,} {thing}s"
 
 
 def say(line: str) -> None:

@@ -48,8 +48,11 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        from threadline_formats.files import named_os_errors
+
         try:
-            return super().invoke(ctx)
+            with named_os_errors():
+                return super().invoke(ctx)
         except ThreadlineError as error:
             say(f"Error: {error}")
             ctx.exit(BAD_INPUT)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from threadline.results import Change, FileResult, JobResult
+from threadline_cli.display import counted
 
 _NAMED = 20
 
@@ -59,7 +60,7 @@ def as_lines(result: JobResult, report: Path | None) -> Iterator[str]:
         for count, kind in ((usage.cached_tokens, "cached"), (usage.reasoning_tokens, "reasoning"))
         if count
     ]
-    spent = f"{usage.requests:,} request{'s' * (usage.requests != 1)}"
+    spent = counted(usage.requests, "request")
     spent += f", {usage.prompt_tokens:,} tokens in, {usage.output_tokens:,} out"
     spent += f" ({', '.join(details)})" if details else ""
     spent += f", {_duration(figures.seconds)}" + (
@@ -70,7 +71,7 @@ def as_lines(result: JobResult, report: Path | None) -> Iterator[str]:
         if file.output:
             flagged = f", with {len(file.flagged):,} flagged for review" if file.flagged else ""
             yield f"Wrote {file.output}{flagged}."
-    if report and not result.is_estimate:
+    if report:
         yield f"Wrote the report {report}."
     if figures.segments and figures.bands["kept"].segments == figures.segments:
         yield "Nothing was open. --retranslate redoes all that is not locked or approved."
@@ -97,10 +98,6 @@ def _change(change: Change) -> str:
 
 
 def _duration(seconds: float) -> str:
-    return (
-        f"{seconds:.1f} s"
-        if seconds < 120
-        else f"{seconds / 60:.0f} min"
-        if seconds < 7200
-        else f"{seconds / 3600:.1f} h"
-    )
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

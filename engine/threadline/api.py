@@ -12,10 +12,11 @@ from threadline.events import Event, Listener, Notice, ignore
 from threadline.files import translate
 from threadline.job.engine import Engine
 from threadline.models.errors import EndpointError
-from threadline.results import JobResult, SegmentResult
+from threadline.results import SegmentResult
 from threadline.segments.nodes import SourceDocument
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.files import named_os_errors
 from threadline_formats.garbage import collected_rarely
 from threadline_formats.text.placeholders import protect
 from threadline_formats.text.segment import Segment, content
@@ -26,13 +27,14 @@ _log = logging.getLogger("threadline")
 
 
 @collected_rarely()
+@named_os_errors()
 def translate_file(
     path: Location | Sequence[Location],
     output: Location | None = None,
     *,
     on_event: Listener = ignore,
     **options: Any,
-) -> JobResult:
+) -> translate.WrittenJob:
     """Translates a file, a folder or several of them, as `threadline translate` does."""
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
     with Engine(load_options(paths, **options), _listener(on_event)) as engine:
@@ -40,6 +42,7 @@ def translate_file(
 
 
 @collected_rarely()
+@named_os_errors()
 def translate_segments(
     segments: Iterable[str | Segment], *, on_event: Listener = ignore, **options: Any
 ) -> list[SegmentResult]:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from threadline.cache.folders import cache_folder
-from threadline.cache.store import Store
-from threadline.files import outputs
+from threadline.files.claims import Claim, Coverage, sweep_beside
+from threadline.files.documents import file_coverage
+from threadline.files.record import digest
 from threadline_formats.convert import Conversion, Report, convert
-from threadline_formats.document import ReadOptions
+from threadline_formats.document import ReadOptions, read_document
+from threadline_formats.errors import FormatError
+from threadline_formats.files import named_os_errors
+from threadline_formats.staging import Staging
 from threadline_formats.text import languages
 
 File = str | PathLike[str]
 
 
+@named_os_errors()
 def convert_file(
     source: File,
     output: File,
@@ -33,17 +37,26 @@ def convert_file(
     hidden: bool = False,
     force: bool = False,
 ) -> Report:
-    """As `threadline convert`. Segments that need attention are in the report's `problems`."""
+    """Converts as `threadline convert` does. The report's `problems` name segments that need attention."""
     options = _read_options(source_language, target_language, encoding, comments, hidden)
     into = Path(original) if original else None
-    with _guarded(Path(output), [Path(source)], force) as claim:
-        return convert(
-            Conversion(
-                Path(source), Path(output), claim, options, into, xliff_version, copy_source, drafts, review
-            )
+    source, output = Path(source), Path(output)
+    claim = Claim(output, "convert", [source], force)
+    with claim.writing() as staging:
+
+        def check(*further: Path) -> None:
+            claim.references = further
+            claim.check()
+            staging.inputs = [source, *further]
+
+        report = convert(
+            Conversion(source, output, check, options, into, xliff_version, copy_source, drafts, review)
         )
+        coverage = replace(_coverage(source, options), is_memory=output.suffix.lower() == ".tmx")
+        return _committed(claim, staging, coverage, report)
 
 
+@named_os_errors()
 def align_files(
     source: File,
     target: File,
@@ -57,14 +70,17 @@ def align_files(
     hidden: bool = False,
     force: bool = False,
 ) -> Report:
-    """As `threadline align`."""
+    """Aligns as `threadline align` does."""
     from threadline_formats.align import align_to_tmx
 
     options = _read_options(source_language, target_language, encoding, comments, hidden)
     memory = Path(output) if output else Path(target).with_suffix(".tmx")
-    with _guarded(memory, [Path(source), Path(target)], force) as claim:
-        claim()
-        return align_to_tmx(Path(source), Path(target), memory, options, min_confidence)
+    source, target = Path(source), Path(target)
+    claim = Claim(memory, "align", [source, target], force)
+    claim.check()
+    with claim.writing() as staging:
+        report = align_to_tmx(source, target, memory, options, min_confidence)
+        return _committed(claim, staging, _coverage(source, options), report)
 
 
 def _read_options(
@@ -74,8 +90,15 @@ def _read_options(
     return ReadOptions(*pair, encoding, bool(comments), bool(hidden))
 
 
-@contextmanager
-def _guarded(output: Path, inputs: list[Path], force: bool) -> Iterator[Callable[..., None]]:
-    with closing(Store(cache_folder())) as store:
-        yield lambda *others: outputs.require_writable(output, [*inputs, *others], force, store)
-        store.remember_output(output, outputs.digest(output))
+def _coverage(source: Path, options: ReadOptions) -> Coverage:
+    """Returns what a conversion of this file holds. A memory or a PO file counts as one whole."""
+    if source.suffix.lower() != ".tmx":
+        with suppress(FormatError):
+            return file_coverage(source, read_document(source, options))
+    return Coverage([digest(source)])
+
+
+def _committed(claim: Claim, staging: Staging, coverage: Coverage, report: Report) -> Report:
+    sweep_beside([claim.output])
+    output, warnings = claim.commit(staging, replace(coverage, units=report.segments))
+    return replace(report, output=output, warnings=[*report.warnings, *warnings])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import secrets
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -13,6 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from threadline_formats.errors import FormatError, Remedy
+from threadline_formats.staging import OutputInUseError as OutputInUseError
+from threadline_formats.staging import atomic_write as atomic_write
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_UNZIPPED_BYTES = 1024 * 2**20
@@ -45,7 +45,7 @@ def refuse_binary(data: bytes, name: str) -> None:
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
-    """The text of a file that does not declare its encoding, and that encoding."""
+    """Returns the text of a file that does not declare its encoding, and that encoding."""
     import chardet
 
     refuse_binary(data, name)
@@ -83,7 +83,7 @@ class Archive:
             raise FormatError(f"{self.name}: the archive is damaged at {member}. Get a new copy") from error
 
     def write(self, file: BinaryIO, changes: Mapping[str, bytes | None]) -> None:
-        """Members keep their order; None removes one, and a new name adds one at the end."""
+        """Writes the members in order. None removes one, and a new name adds one at the end."""
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             for member in {**dict.fromkeys(self.names), **changes}:
                 data = changes[member] if member in changes else self.read(member)
@@ -109,35 +109,12 @@ def _why_not_zip(data: bytes) -> str:
     return f"this is {kind}, so not what its extension says" if data else "the file is empty"
 
 
-class OutputInUseError(FormatError):
-    """Another program holds the output open; the finished result was saved as `saved`."""
-
-    def __init__(self, output: Path, saved: Path) -> None:
-        super().__init__(f"{output.name} is open in another program, so the result is in {saved.name}")
-        self.saved = saved
-
-
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """`path` gets the whole of what is written, or stays as it was."""
-    mark = secrets.token_hex(3)
-    partial = path.with_name(f".{path.name[:100]}.{mark}.part")
+def named_os_errors() -> Iterator[None]:
+    """Turns the system's errors about a file, such as a closed folder or an overlong name, into ours."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("xb") as file:
-                if path.is_file():
-                    partial.chmod(path.stat().st_mode)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            try:
-                partial.replace(path)
-            except PermissionError as error:  # Windows, while Word has the file open
-                raise OutputInUseError(
-                    path, partial.replace(path.with_stem(f"{path.stem}-{mark}"))
-                ) from error
-        finally:
-            partial.unlink(missing_ok=True)
+        yield
     except OSError as error:
-        raise FormatError(f"{path}: cannot be written: {error.strerror}") from error
+        if error.filename is None:
+            raise
+        raise FormatError(f"{error.filename}: cannot be used: {error.strerror}") from error

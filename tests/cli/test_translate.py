@@ -73,6 +73,7 @@ def test_a_result_is_saved_beside_an_output_that_another_program_holds(
             raise PermissionError
         return replace(path, target)
 
+    translate(document)
     monkeypatch.setattr(Path, "replace", as_on_windows)
     done = translate(document)
     [saved] = tmp_path.glob("a.de-*.xlf")
@@ -244,4 +245,4 @@ def test_the_summary_names_the_report_and_says_when_nothing_was_open(tmp_path, c
     words = "--model", "m", "--base-url", endpoint.url, "--report", tmp_path / "r.html"
     first = cli("translate", xliff(tmp_path / "a.xlf", ["Open the lid."]), *words).stdout
     assert ("r.html" in first, "Nothing was open" in first) == (True, False)
-    assert "Nothing was open" in cli("translate", tmp_path / "a.de.xlf", *words).stdout
+    assert "Nothing was open" in cli("translate", tmp_path / "a.de.xlf", *words, "--force").stdout

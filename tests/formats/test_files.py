@@ -174,6 +174,7 @@ class TestAtomicWrite:
                 raise PermissionError
             return replace(self, target)
 
+        path.write_bytes(b"old")
         monkeypatch.setattr(Path, "replace", held)
         with pytest.raises(OutputInUseError) as caught, atomic_write(path) as file:
             file.write(b"new")

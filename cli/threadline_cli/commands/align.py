@@ -20,7 +20,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.option(
     "--min-confidence", type=int, metavar="PERCENT", help="Withhold pairs below this; 51 to 100. Default: 90."
 )
-@click.option("--force", is_flag=True, help="Overwrite an output that someone has changed.")
+@click.option("--force", is_flag=True, help="Replace the output, whatever it holds.")
 @shared("Reading")
 def command(source: Path, target: Path, output: Path | None, **given: Any) -> None:
     """Pair the sentences of a DOCX or subtitle file with those of its translation, and write them as TMX."""

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @click.option("--copy-source", is_flag=True, help="Fill empty XLIFF targets with the source, for OmegaT.")
 @click.option("--drafts", is_flag=True, help="Put unconfirmed drafts into the TMX too, marked as such.")
 @click.option("--review", is_flag=True, help="Write an XLIFF as a two-column DOCX table for a client.")
-@click.option("--force", is_flag=True, help="Overwrite an output that someone has changed.")
+@click.option("--force", is_flag=True, help="Replace the output, whatever it holds.")
 @shared("Reading")
 def command(source: Path, output: Path, **given: Any) -> None:
     """Convert INPUT into the kind of file that OUTPUT names. No model is used.

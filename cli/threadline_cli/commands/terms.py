@@ -17,7 +17,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.argument("inputs", nargs=-1, required=True, type=PATH)
 @click.option("-o", "--output", type=PATH, help="A .csv or .tbx file. Default: manual.terms.de.csv.")
 @click.option("--untranslated", is_flag=True, help="Leave the translations empty; needs no model.")
-@click.option("--force", is_flag=True, default=None, help="Overwrite an output that someone has changed.")
+@click.option("--force", is_flag=True, default=None, help="Replace the output, whatever it holds.")
 @shared("Languages", "References", "Model", "Reading")
 def command(inputs: tuple[Path, ...], output: Path | None, untranslated: bool, **given: Any) -> None:
     """Write the names and terms that recur in the inputs, each with a proposed translation."""

@@ -32,7 +32,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 )
 @click.option("--dry-run", is_flag=True, default=None, help="Count and estimate; send nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-@click.option("--force", is_flag=True, default=None, help="Overwrite an output that someone has changed.")
+@click.option("--force", is_flag=True, default=None, help="Replace the output, whatever it holds.")
 @shared()
 def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **given: Any) -> None:
     """Translate XLIFF, DOCX, subtitle or TMX files, or folders of them.
@@ -49,8 +49,9 @@ def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **give
     if as_json:
         click.echo(json.dumps(summary.as_json(result), ensure_ascii=False, indent=2))
     else:
-        click.echo(display.printable("\n".join(summary.as_lines(result, engine.options.report))))
+        click.echo(display.printable("\n".join(summary.as_lines(result, result.report))))
     for line in summary.complaints(result):
         display.say(line)
-    if not result.is_estimate and not result.is_complete:
+    lacks_report = engine.options.report and not result.report
+    if not result.is_estimate and (lacks_report or not result.is_complete):
         raise SystemExit(1)

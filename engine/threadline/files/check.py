@@ -1,23 +1,17 @@
-"""Checking a translated file, and taking our notes out of one."""
+"""Checking a translated file."""
 
 from __future__ import annotations
 
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from threadline.cache.folders import cache_folder
-from threadline.cache.store import Store
 from threadline.checks.checks import Checker, Finding, inconsistencies
-from threadline.files import outputs
-from threadline.files.documents import read_options
+from threadline.files.documents import MONOLINGUAL, read_options
 from threadline.memory.glossary import Glossary
 from threadline.options import Options
 from threadline_formats.document import SUFFIXES, Document, read_document
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.segment import Content, Segment, Status, content, has_words, plain
-
-_MONOLINGUAL = ("docx", "subtitles")
 
 
 @dataclass(frozen=True)
@@ -28,7 +22,7 @@ class Reviewed:
 
 
 def check_file(path: Path, options: Options, original: Path | None = None) -> list[Reviewed]:
-    """Every segment with words that is due a translation. A DOCX or subtitle file needs its `original`."""
+    """Checks every segment that is due a translation. A DOCX or subtitle file needs its `original`."""
     typed = next(iter(options.target_languages), None)
     document = read_document(path, read_options(options, typed))
     source_language, target_language = options.source_language, typed or document.target_language
@@ -39,7 +33,7 @@ def check_file(path: Path, options: Options, original: Path | None = None) -> li
         raise ThreadlineError(f"{path.name} holds one language only. Name its source with --original")
     else:
         source_language = source_language or document.source_language
-        pairs = [(s, s.source if kind in _MONOLINGUAL else s.target) for s in document.segments]
+        pairs = [(s, s.source if kind in MONOLINGUAL else s.target) for s in document.segments]
     if not target_language:
         raise ThreadlineError(f"{path.name} does not say what language the translation is in. Add --to")
     glossary = (
@@ -54,7 +48,7 @@ def check_file(path: Path, options: Options, original: Path | None = None) -> li
         for s, target in pairs
         if has_words(s.source) and (target or s.status is not Status.PROTECTED)
     ]
-    is_alone = kind in _MONOLINGUAL and not original
+    is_alone = kind in MONOLINGUAL and not original
     differing = {} if is_alone else inconsistencies(pairs)
     reviewed = []
     for position, (segment, target) in enumerate(pairs):
@@ -71,7 +65,7 @@ def check_file(path: Path, options: Options, original: Path | None = None) -> li
 
 
 def _side_by_side(original: Document, translation: Document, path: Path) -> list[tuple[Segment, Content]]:
-    """Each file numbers its own codes, so only the text can be compared."""
+    """Pairs the two files' segments as plain text, since each file numbers its own codes."""
     if len(original.segments) != len(translation.segments):
         raise ThreadlineError(
             f"{path.name} has {len(translation.segments)} segments and its original {len(original.segments)},"
@@ -81,23 +75,3 @@ def _side_by_side(original: Document, translation: Document, path: Path) -> list
         (replace(source, source=content([plain(source.source)])), content([plain(target.source)]))
         for source, target in zip(original.segments, translation.segments, strict=True)
     ]
-
-
-def clean_file(path: Path, output: Path | None, options: Options, in_place: bool = False) -> tuple[Path, int]:
-    """Gives the file that was written, and how many notes it lost."""
-    if in_place and output:
-        raise ThreadlineError("Give either -o or --in-place")
-    document = read_document(path, read_options(options, None))
-    output = path if in_place else output or path.with_stem(f"{path.stem}.clean")
-    if output.suffix.lower() != path.suffix.lower():
-        raise ThreadlineError(f"{output.name}: the cleaned file must end in {path.suffix} too")
-    with closing(Store(cache_folder())) as store:
-        if not in_place:
-            outputs.require_writable(output, [path], options.force, store)
-        is_untouched = store.wrote(path, outputs.digest(path))
-        removed = document.remove_notes()
-        document.write(output, {}, None)
-        # A file that holds a person's edits is never ours to overwrite later.
-        if is_untouched:
-            store.remember_output(output, outputs.digest(output))
-    return output, removed

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from threadline.files.claims import Coverage
 from threadline.options import Options
 from threadline.results import Outcome, SegmentResult
-from threadline_formats.document import Document, ReadOptions, read_document
+from threadline_formats.document import SUFFIXES, Document, ReadOptions, read_document
 from threadline_formats.errors import Remedy, ThreadlineError
 from threadline_formats.text import languages
-from threadline_formats.text.segment import Origin, Translation
+from threadline_formats.text.segment import Origin, Segment, Status, Translation, plain
 
+MONOLINGUAL = ("docx", "subtitles")
 _ORIGINS = {Outcome.EXACT: Origin.MEMORY, Outcome.REPAIRED: Origin.REPAIRED}
 
 
@@ -32,7 +34,7 @@ def read_options(options: Options, target_language: str | None) -> ReadOptions:
 
 
 def open_document(path: Path, options: Options, target_language: str | None) -> InputDocument:
-    """Languages come from the file where it declares them; what the user typed must not contradict it."""
+    """Reads a file and settles its languages. What the user typed must not contradict the file."""
     document = read_document(path, read_options(options, target_language))
     source, target = document.source_language, document.target_language
     warnings = [
@@ -60,7 +62,7 @@ def open_document(path: Path, options: Options, target_language: str | None) -> 
 
 
 def translations(results: Sequence[SegmentResult], notes: str = "all") -> dict[int, Translation]:
-    """What an adapter is to write, with all notes, only the flags, or none."""
+    """Returns what an adapter is to write, with all notes, only the flags, or none."""
     written, last_passage = {}, None
     for position, result in enumerate(results):
         if result.outcome in (Outcome.OPEN, Outcome.KEPT):
@@ -77,3 +79,25 @@ def translations(results: Sequence[SegmentResult], notes: str = "all") -> dict[i
         )
         last_passage = passage or last_passage
     return written
+
+
+def source_texts(segments: Iterable[Segment]) -> list[str]:
+    return [plain(segment.source) for segment in segments]
+
+
+def result_coverage(results: Sequence[SegmentResult]) -> Coverage:
+    """Returns how complete a job's results are."""
+    return Coverage(
+        source_texts(result.segment for result in results if result.outcome is not Outcome.OPEN),
+        source_texts(result.segment for result in results if result.outcome is Outcome.OPEN),
+    )
+
+
+def file_coverage(path: Path, document: Document) -> Coverage:
+    """Returns how complete a file is as it stands. In a file of one language, all text counts as done."""
+    if SUFFIXES[path.suffix.lower()] in MONOLINGUAL:
+        return Coverage(source_texts(document.segments))
+    return Coverage(
+        source_texts(s for s in document.segments if s.target and s.status is not Status.OPEN),
+        source_texts(s for s in document.segments if not s.target or s.status is Status.OPEN),
+    )

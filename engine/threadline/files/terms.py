@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from threadline.events import Caution
-from threadline.files import outputs
+from threadline.files.claims import Claim, Coverage, sweep_beside
 from threadline.files.documents import open_document
 from threadline.job.engine import Engine
 from threadline.planning.term_sheet import TermSheet
@@ -22,31 +22,42 @@ from threadline_formats.text.words import commonness, words
 def export_terms(
     engine: Engine, paths: Sequence[Path], output: Path | None = None, translate: bool = True
 ) -> tuple[Path, list[Term]]:
+    """Writes the term sheet of these files. Returns where it went, and its terms."""
     options = engine.options
     if len(options.target_languages) > 1:
         raise ThreadlineError("A term sheet has one target language. Name one with --to")
     inputs = [each.path for each in engine.documents(paths, options.memories)]
-    opened = [open_document(path, options, next(iter(options.target_languages), None)) for path in inputs]
-    first = opened[0]
-    if other := next(
-        (o for o in opened if not languages.fit(o.target_language, first.target_language)), None
-    ):
-        raise ThreadlineError(f"{first.path.name} and {other.path.name} have different target languages")
+    typed = next(iter(options.target_languages), None)
+    first = open_document(inputs[0], options, typed)
+    sources = []
+    for path in inputs:
+        opened = first if path == first.path else open_document(path, options, typed)
+        if not languages.fit(opened.target_language, first.target_language):
+            raise ThreadlineError(f"{first.path.name} and {path.name} have different target languages")
+        sources.append(SourceDocument(opened.document.segments, str(path.resolve())))
     output = output or first.path.with_name(f"{first.path.stem}.terms.{first.target_language}.csv")
     if output.suffix.lower() not in (".csv", ".tbx"):
         raise ThreadlineError(f"{output.name}: terms are written as .csv or .tbx")
-    outputs.require_writable(output, [*inputs, *options.glossaries], options.force, engine.store)
+    references = [*options.memories, *options.glossaries]
+    claim = Claim(output, "terms", inputs, options.force, references, paths, is_paid=True)
+    claim.check()
+    sweep_beside([output])
     language = first.source_language
     if not language:
         language = languages.likely([prose(segment.source) for segment in first.document.segments])
         engine.emit(Caution(f"Warning: {languages.guess_warning(first.path.name, language)}"))
-    sources = [SourceDocument(each.document.segments, str(each.path.resolve())) for each in opened]
     if translate:
         terms = engine.job(sources, first.source_language, first.target_language).terms()
     else:
         terms = _untranslated(sources, language)
-    write_glossary(output, terms, language, first.target_language)
-    engine.store.remember_output(output, outputs.digest(output))
+    coverage = Coverage(
+        [term.source for term in terms if term.targets], [term.source for term in terms if not term.targets]
+    )
+    with claim.writing() as staging:
+        write_glossary(staging.path, terms, language, first.target_language)
+        output, warnings = claim.commit(staging, coverage)
+    for warning in warnings:
+        engine.emit(Caution(f"Warning: {warning}"))
     return output, terms
 
 

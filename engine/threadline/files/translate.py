@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 import time
 from collections import defaultdict
@@ -10,44 +11,71 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from threadline.cache.housekeeping import package_folder
+from threadline.events import Caution
 from threadline.files import outputs
-from threadline.files.documents import InputDocument, open_document, read_options, translations
+from threadline.files.claims import Claim, require_apart, sweep_beside
+from threadline.files.documents import (
+    InputDocument,
+    open_document,
+    read_options,
+    result_coverage,
+    source_texts,
+    translations,
+)
 from threadline.job.engine import Engine
 from threadline.job.job import Job
 from threadline.models.chat import Usage
 from threadline.models.errors import CancelledError, EndpointError, OutOfCreditError
+from threadline.options import Options
 from threadline.results import FileResult, JobResult, SegmentResult, Totals
 from threadline.segments.nodes import SourceDocument
-from threadline_formats.document import SUFFIXES
+from threadline_formats.document import SUFFIXES, Document
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.files import OutputInUseError
+from threadline_formats.files import named_os_errors
 from threadline_formats.text.segment import Segment, Status
 
 LanguagePair = tuple[str | None, str]
 
+# A parsed file is many times the size of its text, so only this many are held. The rest are read twice.
+KEPT_OPEN = 4
+
 
 @dataclass(eq=False)
 class _Task:
-    opened: InputDocument
-    output: Path
+    """One input in one target language."""
+
+    file: FileResult
+    typed_language: str | None
+    segments: Sequence[Segment]
+    memories: Sequence[Path]
+    claim: Claim
+    document: Document | None
     results: dict[int, SegmentResult] = field(default_factory=dict)
 
 
+@dataclass
+class WrittenJob(JobResult):
+    """A job's result once its files have been written."""
+
+    report: Path | None = None
+    """Where the report went; None if none was written."""
+
+
+@named_os_errors()
 def translate_files(
     engine: Engine,
     paths: Sequence[Path],
     output: Path | None = None,
     stop: threading.Event | None = None,
-) -> JobResult:
+) -> WrittenJob:
     batch = Batch(engine, paths, output)
     result = batch.run(stop)
-    if not engine.options.dry_run:
-        batch.write(result)
-    return result
+    report = None if engine.options.dry_run else batch.write(result)
+    return WrittenJob(**vars(result), report=report)
 
 
 class Batch:
-    """Every input is read, and every output checked, before anything is spent.
+    """The files of one command. Every input is read, and every output checked, before anything is spent.
 
     `corrected` holds a person's translations for a single document, by position. They serve as context.
     """
@@ -61,6 +89,8 @@ class Batch:
     ) -> None:
         self._engine, self._started = engine, time.perf_counter()
         self._tasks = _tasks(engine, paths, output)
+        self._report = _report_claim(engine.options, self._tasks, paths)
+        _check_outputs(self._tasks, self._report, engine.options.dry_run)
         self._members = dict(_jobs(engine, self._tasks, corrected or {}))
         self.jobs = list(self._members)
 
@@ -99,66 +129,122 @@ class Batch:
         destination = self._engine.model.destination
         return JobResult(list(files.values()), figures, destination, options.dry_run, stopped)
 
-    def write(self, result: JobResult) -> None:
-        """Writes the outputs and the report, and tells `result` where they went."""
-        options, store = self._engine.options, self._engine.store
-        for task, file in zip(self._tasks, result.files, strict=True):
-            opened, file.output = task.opened, task.output
-            is_cut_short = bool(result.stopped and file.open)
-            if spare := outputs.spare_path(task.output, is_cut_short, options.force, store):
-                file.output = spare
-                opened.warnings.append(
-                    f"{task.output.name} holds work that would be lost, so the result is in {spare.name}"
-                )
-            written = translations(file.segments, options.notes)
-            try:
-                opened.document.write(file.output, written, opened.target_language)
-            except OutputInUseError as error:
-                file.output = error.saved
-                opened.warnings.append(str(error))
-            store.remember_output(file.output, outputs.digest(file.output), is_cut_short)
-            file.warnings = [*opened.warnings, *opened.document.warnings]
-        result.figures.seconds = time.perf_counter() - self._started
-        if options.report:
-            from threadline.report import write_report
+    def write(self, result: JobResult) -> Path | None:
+        """Writes the outputs, and tells `result` where they went. Returns where the report went.
 
-            write_report(result, options.report)
-            store.remember_output(options.report, outputs.digest(options.report))
+        A file that cannot be written gets a warning and no output. It raises only if none can be written.
+        """
+        failures = []
+        for task, file in zip(self._tasks, result.files, strict=True):
+            try:
+                self._write_file(task, file)
+            except ThreadlineError as error:
+                failures.append(error)
+                file.warnings.append(f"Not written. {error}")
+            _free_trees()
+        if len(failures) == len(self._tasks):
+            raise failures[0]
+        result.figures.seconds = time.perf_counter() - self._started
+        return self._write_report(self._report, result) if self._report else None
+
+    @named_os_errors()
+    def _write_file(self, task: _Task, file: FileResult) -> None:
+        document, task.document = task.document or self._read_again(task), None
+        known = set(document.warnings)
+        with task.claim.writing() as staging:
+            written = translations(file.segments, self._engine.options.notes)
+            document.write(staging.path, written, file.target_language)
+            file.output, warnings = task.claim.commit(staging, result_coverage(file.segments))
+        file.warnings += [*warnings, *(warning for warning in document.warnings if warning not in known)]
+
+    def _read_again(self, task: _Task) -> Document:
+        opened = open_document(task.file.input, self._engine.options, task.typed_language)
+        document = _for_output(opened, task.claim.output, self._engine).document
+        if list(document.segments) != list(task.segments):
+            raise ThreadlineError(f"{task.file.input.name} was changed during the job. Run the command again")
+        return document
+
+    def _write_report(self, claim: Claim, result: JobResult) -> Path | None:
+        from threadline.report import write_report
+
+        coverage = result_coverage([each for file in result.files for each in file.segments])
+        try:
+            with named_os_errors(), claim.writing() as staging:
+                write_report(result, staging.path)
+                path, warnings = claim.commit(staging, coverage)
+        except ThreadlineError as error:
+            path, warnings = None, [f"The report was not written. {error}"]
+        for warning in warnings:
+            self._engine.emit(Caution(f"Warning: {warning}"))
+        return path
 
 
 def cost(usage: Usage, price: tuple[float, float] | None) -> float | None:
     return (usage.prompt_tokens * price[0] + usage.output_tokens * price[1]) / 1e6 if price else None
 
 
+def _references(options: Options) -> list[Path]:
+    previous = [options.previous] if options.previous else []
+    return [*options.memories, *options.glossaries, *options.style_guides.values(), *previous]
+
+
 def _tasks(engine: Engine, paths: Sequence[Path], output: Path | None) -> list[_Task]:
-    options = engine.options
-    references = [*options.memories, *options.glossaries, *options.style_guides.values()]
-    references += filter(None, [options.previous])
-    inputs = engine.documents(paths, [*references, *filter(None, [output])])
-    targets: Sequence[str | None] = options.target_languages or [None]
-    tasks = []
+    inputs = engine.documents(paths, [*_references(engine.options), *filter(None, [output])])
+    targets: Sequence[str | None] = engine.options.target_languages or [None]
+    tasks: list[_Task] = []
     for source in inputs:
         for language in targets:
-            opened = open_document(source.path, options, language)
-            path = outputs.output_path(
-                source, opened.target_language, output, len(inputs) == len(targets) == 1
-            )
-            tasks.append(_Task(_for_output(opened, path, engine), path))
-    written = [*(task.output for task in tasks), *filter(None, [options.report])]
+            tasks.append(_task(engine, source, language, output, len(inputs) == len(targets) == 1))
+            if len(tasks) > KEPT_OPEN:
+                tasks[-1].document = None
+                _free_trees()
+    return tasks
+
+
+def _task(
+    engine: Engine, source: outputs.Input, language: str | None, output: Path | None, is_single: bool
+) -> _Task:
+    options = engine.options
+    opened = open_document(source.path, options, language)
+    path = outputs.output_path(source, opened.target_language, output, is_single)
+    document = _for_output(opened, path, engine).document
+    warnings = [*opened.warnings, *document.warnings]
+    file = FileResult(source.path, None, opened.source_language, opened.target_language, [], warnings)
+    memories = document.memories(package_folder(str(source.path.resolve())))
+    claim = Claim(path, "translate", [source.path], options.force, _references(options), is_paid=True)
+    return _Task(file, language, document.segments, memories, claim, document)
+
+
+def _free_trees() -> None:
+    """Frees dropped documents. Their trees lie outside Python's heap, so they never prompt a collection."""
+    gc.collect(1)
+
+
+def _report_claim(options: Options, tasks: Sequence[_Task], paths: Sequence[Path]) -> Claim | None:
+    if not options.report:
+        return None
+    inputs = list(dict.fromkeys(task.file.input for task in tasks))
+    return Claim(options.report, "report", inputs, options.force, _references(options), paths, is_paid=True)
+
+
+def _check_outputs(tasks: Sequence[_Task], report: Claim | None, is_dry_run: bool) -> None:
+    written = [claim.output for claim in (*(task.claim for task in tasks), report) if claim]
     if len({path.resolve() for path in written}) < len(written):
         raise ThreadlineError(
             "Two results would have the same name. Translate those inputs apart, or leave out -o"
         )
-    if not options.dry_run:
-        for path in written:
-            outputs.require_writable(
-                path, [each.path for each in inputs] + references, options.force, engine.store
-            )
-    return tasks
+    if is_dry_run:
+        return
+    require_apart(written, [task.file.input for task in tasks])
+    for task in tasks:
+        task.claim.check(source_texts(task.segments))
+    if report:
+        report.check()
+    sweep_beside(written)
 
 
 def _for_output(opened: InputDocument, output: Path, engine: Engine) -> InputDocument:
-    """An output of another kind, such as XLIFF for a DOCX, is a draft for review in a CAT tool."""
+    """Returns the document as a draft for a CAT tool, if the output is of another kind than the input."""
     suffixes = [path.suffix.lower() for path in (opened.path, output)]
     adapters = [SUFFIXES.get(suffix) for suffix in suffixes]
     if adapters[0] != adapters[1] or (adapters[0] == "subtitles" and suffixes[0] != suffixes[1]):
@@ -175,22 +261,22 @@ def _for_output(opened: InputDocument, output: Path, engine: Engine) -> InputDoc
 def _jobs(
     engine: Engine, tasks: Sequence[_Task], corrected: Mapping[int, SegmentResult]
 ) -> list[tuple[Job, list[tuple[_Task, list[int]]]]]:
-    """One job for each language pair, so that its files share slots, repeats and terms."""
+    """Returns one job for each language pair, so that its files share slots, repeats and terms."""
     groups: dict[LanguagePair, dict[_Task, list[int]]] = defaultdict(lambda: defaultdict(list))
     for task in tasks:
-        own = task.opened.source_language, task.opened.target_language
-        for position, segment in enumerate(task.opened.document.segments):
+        own = task.file.source_language, task.file.target_language
+        for position, segment in enumerate(task.segments):
             groups[segment.languages or own][task].append(position)
     jobs = []
     for (source_language, target_language), members in groups.items():
         sources: list[SourceDocument] = []
         packed: list[Path] = []
         for task, positions in members.items():
-            name, segments = str(task.opened.path.resolve()), task.opened.document.segments
+            name, segments = str(task.file.input.resolve()), task.segments
             sources.append(
                 SourceDocument([_settled(segments[at], corrected.get(at)) for at in positions], name)
             )
-            packed += task.opened.document.memories(package_folder(name))
+            packed += task.memories
         references = engine.references(source_language, target_language, packed)
         jobs.append(
             (engine.job(sources, source_language, target_language, references), list(members.items()))
@@ -205,7 +291,5 @@ def _settled(segment: Segment, correction: SegmentResult | None) -> Segment:
 
 
 def _file_result(task: _Task) -> FileResult:
-    opened = task.opened
     results = [task.results[position] for position in range(len(task.results))]
-    warnings = [*opened.warnings, *opened.document.warnings]
-    return FileResult(opened.path, None, opened.source_language, opened.target_language, results, warnings)
+    return replace(task.file, segments=results, warnings=list(task.file.warnings), changes=[])

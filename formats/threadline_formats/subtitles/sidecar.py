@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from threadline_formats.errors import FormatError
-from threadline_formats.files import atomic_write, read_bytes
+from threadline_formats.files import read_bytes
+from threadline_formats.staging import atomic_write, remove_file
 from threadline_formats.subtitles.clock import clock
 from threadline_formats.subtitles.cues import OUR_NOTE, Cue
 
@@ -20,9 +22,12 @@ def notes_path(subtitles: Path) -> Path:
     return subtitles.with_name(f"{subtitles.name}.notes.txt")
 
 
+def has_notes(subtitles: Path) -> bool:
+    return os.path.isfile(notes_path(subtitles))  # noqa: PTH113 (Path.is_file raises for an overlong name)
+
+
 def _lines(subtitles: Path) -> list[bytes]:
-    path = notes_path(subtitles)
-    return read_bytes(path).splitlines() if path.is_file() else []
+    return read_bytes(notes_path(subtitles)).splitlines() if has_notes(subtitles) else []
 
 
 class Sidecar:
@@ -42,7 +47,7 @@ class Sidecar:
         return count
 
     def save(self, subtitles: Path) -> list[str]:
-        """Lines that a person added stay. A failure is only a warning: the subtitles are saved by now."""
+        """Writes the notes, keeping lines that a person added. Returns a warning if that fails."""
         path = notes_path(subtitles)
         try:
             lines = [line for line in _lines(subtitles) if not _OUR_LINE.match(line)]
@@ -50,8 +55,8 @@ class Sidecar:
             if lines:
                 with atomic_write(path) as file:
                     file.write(b"\n".join(lines) + b"\n")
-            else:
-                path.unlink(missing_ok=True)
-        except (FormatError, OSError) as error:
+            elif has_notes(subtitles):
+                remove_file(path)
+        except FormatError as error:
             return [f"the notes on {subtitles.name} were not saved: {error}"]
         return []
