@@ -163,3 +163,10 @@ def test_the_record_outlives_the_cache_and_holds_no_text_or_name(cli, translate)
     assert not any(word in f"{record}{record.read_text()}" for word in ("merger", "Zorblax", Path.cwd().name))
     record.write_text("{")
     assert refused(translate, "merger.xlf", keeping="merger.de.xlf")
+
+
+@pytest.mark.parametrize("name", ["x.dotx", "x.docm"])
+def test_a_document_is_not_written_under_another_word_extension(endpoint, translate, name):
+    done = translate(SAMPLES / "manual.docx", "--to", "fr", "-o", name)
+    assert done.exit_code == 2 and "can be .docx" in done.stderr
+    assert not endpoint.requests and not Path(name).exists()

@@ -29,7 +29,7 @@ from threadline.models.errors import CancelledError, EndpointError, OutOfCreditE
 from threadline.options import Options
 from threadline.results import FileResult, JobResult, SegmentResult, Totals
 from threadline.segments.nodes import SourceDocument
-from threadline_formats.document import SUFFIXES, Document
+from threadline_formats.document import RETURNED_AS, SUFFIXES, Document
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import named_os_errors
 from threadline_formats.text.segment import Segment, Status
@@ -247,7 +247,8 @@ def _for_output(opened: InputDocument, output: Path, engine: Engine) -> InputDoc
     """Returns the document as a draft for a CAT tool, if the output is of another kind than the input."""
     suffixes = [path.suffix.lower() for path in (opened.path, output)]
     adapters = [SUFFIXES.get(suffix) for suffix in suffixes]
-    if adapters[0] != adapters[1] or (adapters[0] == "subtitles" and suffixes[0] != suffixes[1]):
+    # Only XLIFF's extensions are interchangeable: a Word template, say, has its own content type.
+    if suffixes[1] not in (suffixes[0], RETURNED_AS.get(suffixes[0])) and adapters != ["xliff", "xliff"]:
         from threadline_formats.convert import as_bilingual
 
         pair = opened.source_language, opened.target_language
