@@ -53,8 +53,7 @@ def command(files: tuple[Path, ...], original: Path | None, as_json: bool, **giv
         )
     else:
         for finding in findings:
-            message = finding["message"].removeprefix("Glossary: ")
-            click.echo(printable(f"{finding['file']}: {finding['segment']}: {finding['check']}: {message}"))
+            click.echo(printable("{file}: {segment}: {check}: {message}".format_map(finding)))
         click.echo(f"{flagged:,} of {len(reviewed):,} segments flagged.")
     if findings:
         raise SystemExit(1)
