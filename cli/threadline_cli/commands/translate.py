@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from threadline_cli import display
-from threadline_cli.options import PATH, GroupedCommand, shared
+from threadline_cli.options import GROUPS, PATH, GroupedCommand, shared
 
 
 @click.command(
@@ -19,21 +19,8 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.option(
     "-o", "--output", type=PATH, help="A file or a folder. Default: manual.de.docx beside the input."
 )
-@click.option("--previous", type=PATH, metavar="FILE", help="The reviewed XLIFF of an earlier version.")
-@click.option(
-    "--retranslate", is_flag=True, default=None, help="Redo everything that is not locked or approved."
-)
-@click.option(
-    "--notes", type=click.Choice(["all", "flags", "none"]), help="What to note in the output. Default: all."
-)
-@click.option("--report", type=PATH, metavar="FILE.html", help="Also write a page for review.")
-@click.option(
-    "--xliff-version", type=click.Choice(["1.2", "2.1"]), help="For a draft written as XLIFF. Default: 1.2."
-)
-@click.option("--dry-run", is_flag=True, default=None, help="Count and estimate; send nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-@click.option("--force", is_flag=True, default=None, help="Replace the output, whatever it holds.")
-@shared()
+@shared("Job", *GROUPS)
 def command(inputs: tuple[Path, ...], output: Path | None, as_json: bool, **given: Any) -> None:
     """Translate XLIFF, DOCX, subtitle or TMX files, or folders of them.
 
