@@ -143,6 +143,9 @@ class Options:
         in_project=True,
     )
     report: Path | None = _option(None, "Job", "Also write a page for review.", "FILE.html")  # noqa: RUF009
+    report_matches: bool = _option(
+        False, "Job", "Quote the memory in the report: matches, examples and terms."
+    )
     xliff_version: str = _option(
         "1.2", "Job", "For a draft written as XLIFF. Default: 1.2.", choices=("1.2", "2.1"), in_project=True
     )

@@ -39,7 +39,7 @@ def show(tab, tmp_path):
 
     def opened(*files, languages=("en", "de")):
         results = [FileResult(tmp_path / f"{n}.xlf", None, *languages, each) for n, each in enumerate(files)]
-        write_report(JobResult(results, Totals(), "Text stays here."), tmp_path / "report.html")
+        write_report(JobResult(results, Totals(), "Text stays here."), tmp_path / "report.html", True)
         tab.goto((tmp_path / "report.html").as_uri())
         return tab
 
@@ -61,7 +61,10 @@ def numbers(tab, rows=".row"):
 def test_the_report_holds_matches_but_names_no_memory_or_folder(translate, tmp_path):
     report, memory = tmp_path / "review.html", SAMPLES / "memory.tmx"
     assert (
-        translate(SAMPLES / "manual.xlf", "-o", tmp_path, "--tm", memory, "--report", report).exit_code == 0
+        translate(
+            SAMPLES / "manual.xlf", "-o", tmp_path, "--tm", memory, "--report-matches", "--report", report
+        ).exit_code
+        == 0
     )
     text = report.read_text("utf-8")
     [file] = json.loads(html.fromstring(text).get_element_by_id("data").text)["files"]

@@ -170,7 +170,7 @@ class Batch:
         coverage = result_coverage([each for file in result.files for each in file.segments])
         try:
             with named_os_errors(), claim.writing() as staging:
-                write_report(result, staging.path)
+                write_report(result, staging.path, self._engine.options.report_matches)
                 path, warnings = claim.commit(staging, coverage)
         except ThreadlineError as error:
             path, warnings = None, [f"The report was not written. {error}"]

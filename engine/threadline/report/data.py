@@ -14,10 +14,10 @@ from threadline_formats.text.segment import Content, Kind, Status
 Json = dict[str, Any]
 
 
-def review_data(result: JobResult, corrected: Collection[int] = ()) -> Json:
-    """`corrected` holds the positions that were corrected on the page, where a job has one file."""
+def review_data(result: JobResult, corrected: Collection[int] = (), quotes_memory: bool = True) -> Json:
+    """Returns the view's data. `corrected` holds the positions corrected on the page, in its one file."""
     return {
-        "files": [_file(file, corrected) for file in result.files],
+        "files": [_file(file, corrected, quotes_memory) for file in result.files],
         "figures": asdict(result.figures),
         "destination": result.destination,
         "stopped": result.stopped,
@@ -31,21 +31,26 @@ def language_data(code: str | None) -> Json:
     return {"code": languages.parse(code).tag, "name": languages.name(code), "dir": direction}
 
 
-def _file(file: FileResult, corrected: Collection[int]) -> Json:
+def _file(file: FileResult, corrected: Collection[int], quotes_memory: bool) -> Json:
     return {
         "name": file.input.name,
         "languages": [language_data(file.source_language), language_data(file.target_language)],
         "warnings": file.warnings,
         "changes": [asdict(change) for change in file.changes],
-        "segments": [segment_data(result, at, at in corrected) for at, result in enumerate(file.segments)],
+        "segments": [
+            segment_data(result, at, at in corrected, quotes_memory)
+            for at, result in enumerate(file.segments)
+        ],
     }
 
 
-def segment_data(result: SegmentResult, position: int, is_corrected: bool) -> Json:
-    """Empty fields are left out, which keeps a long report small."""
+def segment_data(
+    result: SegmentResult, position: int, is_corrected: bool, quotes_memory: bool = True
+) -> Json:
+    """Returns one segment's data without its empty fields, which keeps a long report small."""
     segment, trace = result.segment, result.trace
     tags = wire.tags_of(segment.source)
-    optional = {
+    optional: Json = {
         "languages": segment.languages and [language_data(code) for code in segment.languages],
         "heading": segment.kind is Kind.HEADING,
         "locked": segment.status is Status.PROTECTED,
@@ -56,12 +61,13 @@ def segment_data(result: SegmentResult, position: int, is_corrected: bool) -> Js
         "problem": result.problem,
         "passage": trace.passage,
         "context": [(link.position, link.reason, link.words, link.translated) for link in trace.context],
-        "examples": [(example.source, example.target, example.percent) for example in trace.examples],
         "glossary": trace.glossary,
-        "hints": trace.hints,
         "summary": trace.summary,
         "repeats": trace.repeats is not None and {"position": trace.repeats},
     }
+    if quotes_memory:  # a hint's wording may have been read off the memory
+        examples = [(example.source, example.target, example.percent) for example in trace.examples]
+        optional |= {"examples": examples, "hints": trace.hints}
     return {
         "label": segment.label or str(position + 1),
         "outcome": result.outcome,
@@ -72,5 +78,5 @@ def segment_data(result: SegmentResult, position: int, is_corrected: bool) -> Js
 
 
 def _parts(text: Content, tags: wire.Tags) -> list[str | tuple[str, str, str]]:
-    """A code is its tag (empty if the source lacks it), its kind and what it reads as."""
+    """Returns the text with each code as its tag (empty if the source lacks it), kind and reading."""
     return [part if isinstance(part, str) else (tags.get(part, ""), part.kind, part.text) for part in text]

@@ -46,9 +46,12 @@ def joined_assets(names: Iterable[str], package: str = "threadline.report") -> s
     return "\n".join((resources.files(package) / "assets" / name).read_text("utf-8") for name in names)
 
 
-def report_html(result: JobResult, corrected: Collection[int] = ()) -> bytes:
+def report_html(result: JobResult, corrected: Collection[int] = (), quotes_memory: bool = False) -> bytes:
+    """Returns the report. It may be sent on, so by default it quotes no memory."""
     script, style = joined_assets((*VIEW_SCRIPTS, "report.js")), joined_assets(VIEW_STYLES)
-    data = json.dumps(review_data(result, corrected), ensure_ascii=False, separators=(",", ":"))
+    data = json.dumps(
+        review_data(result, corrected, quotes_memory), ensure_ascii=False, separators=(",", ":")
+    )
     return _PAGE.format(
         policy=f"{POLICY}; script-src {_allowed(script)}; style-src {_allowed(style)}",
         title=escape(f"{', '.join(dict.fromkeys(file.input.name for file in result.files))} · Review"),
@@ -58,9 +61,9 @@ def report_html(result: JobResult, corrected: Collection[int] = ()) -> bytes:
     ).encode(errors="replace")
 
 
-def write_report(result: JobResult, path: Path) -> None:
+def write_report(result: JobResult, path: Path, quotes_memory: bool = False) -> None:
     with atomic_write(path) as file:
-        file.write(report_html(result))
+        file.write(report_html(result, quotes_memory=quotes_memory))
 
 
 def _allowed(inline: str) -> str:
