@@ -69,7 +69,7 @@ class Options:
     model: str | None = _option(
         None,
         "Model",
-        "openai:, deepseek:, gemini:, openrouter:, ollama: or local:. Default: embedded.",
+        "openai:, anthropic:, deepseek:, gemini:, openrouter:, ollama: or local:. Default: embedded.",
         "NAME",
     )
     base_url: str | None = _option(
