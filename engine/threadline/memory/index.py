@@ -21,14 +21,11 @@ from typing import BinaryIO
 
 import tantivy
 
+from threadline_formats.text.scripts import FUSED
 from threadline_formats.text.segment import Code, Content, Role, prose
 from threadline_formats.units import Unit
 
-UNSPACED = "\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
-UNSPACED += "\U00020000-\U000323af"
-
-# Korean has spaces, but joins particles to its words.
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}\uac00-\ud7af]{{2,}}")
+_UNSPACED_RUN = re.compile(f"[{FUSED}]{{2,}}")
 _TABLE = "units"
 _WRITER_BYTES = 150_000_000
 # A mapped file holds a descriptor, and a folder may have hundreds of small memories.

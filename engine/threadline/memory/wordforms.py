@@ -11,32 +11,25 @@ import regex
 from rapidfuzz.distance import Prefix
 
 from threadline_formats.text.languages import parse
+from threadline_formats.text.scripts import FUSED
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _PAUSES = ".,;:!?。、"
 # Where words have no spaces between them, or take particles as in Korean, each character is a token.
 # Signs count when they end a name, as in C++ and C#; and pauses, since no term runs across one.
 _TOKEN = regex.compile(
-    rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+(?:[+#]+(?!\w))?|[\p{{S}}&%§]"
-    rf"|[{_PAUSES}](?=\s|[{_UNSPACED}])"
+    rf"(?V1)[[{FUSED}]--\p{{P}}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{FUSED}]]+(?:[+#]+(?!\w))?|[\p{{S}}&%§]"
+    rf"|[{_PAUSES}](?=\s|[{FUSED}])"
 )
-_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_IS_UNSPACED = regex.compile(f"[{FUSED}]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\u0640™®©"))
 _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]")
 
 _STEMMERS = {
-    **{"ar": "arabic", "da": "danish", "de": "german", "el": "greek", "es": "spanish", "fi": "finnish"},
-    **{
-        "fr": "french",
-        "hu": "hungarian",
-        "it": "italian",
-        "nb": "norwegian",
-        "nl": "dutch",
-        "nn": "norwegian",
-    },
-    **{"no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish"},
-    **{"ta": "tamil", "tr": "turkish"},
-}
+    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "es": "spanish", "fi": "finnish",
+    "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch", "nn": "norwegian",
+    "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "ta": "tamil",
+    "tr": "turkish",
+}  # fmt: skip
 # Snowball's English rules also join words that merely share a root (general, generate, generator).
 _ENGLISH_ENDINGS = [
     (regex.compile(ending), stem)

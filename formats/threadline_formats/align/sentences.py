@@ -7,19 +7,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from threadline_formats.text import languages
-from threadline_formats.text.segment import (
-    Code,
-    Content,
-    Kind,
-    Role,
-    Segment,
-    codes,
-    content,
-    has_words,
-    plain,
-)
-from threadline_formats.text.sentences import split_sentences
+from threadline_formats.text.codes import separate_ids
+from threadline_formats.text.scripts import FUSED, count_wide
+from threadline_formats.text.segment import Content, Kind, Role, Segment, codes, has_words, plain
+from threadline_formats.text.sentences import join_sentences, split_sentences
 
 SentenceTimes = Sequence[tuple[float, float]]
 
@@ -27,12 +18,7 @@ _MOST_JOINED_CUES = 6
 _STEM = 5
 # An ideograph or a syllable says as much as this many letters.
 _WIDE_WEIGHT = 3
-_WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_UNSPACED = f"{_WIDE}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_WIDE_LETTER = re.compile(f"[{_WIDE}]")
-_TOKEN = re.compile(
-    rf"([{_UNSPACED}]+)|(\d+(?:[.,]\d{{3}}(?!\d))*)|([^\W\d_{_UNSPACED}]+)|([^\w\s.,。、'’-])"
-)
+_TOKEN = re.compile(rf"([{FUSED}]+)|(\d+(?:[.,]\d{{3}}(?!\d))*)|([^\W\d_{FUSED}]+)|([^\w\s.,。、'’-])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SIGNS = {**dict.fromkeys("“”„«»「」『』", '"'), "؟": "?", "–": "—"}
 
@@ -78,22 +64,13 @@ def _runs(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
 
 
 def joined(texts: Sequence[Content], language: str) -> Content:
-    """As one text, in which the codes of each have ids of their own."""
-    if len(texts) == 1:
-        return texts[0]
-    space = "" if languages.is_unspaced(language) else " "
-    parts: list[str | Code] = []
-    highest = 0
-    for text in texts:
-        parts.append(space if parts and not plain(tuple(parts))[-1:].isspace() else "")
-        parts += [part if isinstance(part, str) else part._replace(id=part.id + highest) for part in text]
-        highest += max((code.id for code in codes(text)), default=0)
-    return content(parts)
+    """The texts as one, in which the codes of each have ids of their own."""
+    return texts[0] if len(texts) == 1 else join_sentences(separate_ids(texts), language)
 
 
 def _length(text: str) -> int:
     letters = "".join(text.split())
-    return max(1, len(letters) + (_WIDE_WEIGHT - 1) * len(_WIDE_LETTER.findall(letters)))
+    return max(1, len(letters) + (_WIDE_WEIGHT - 1) * count_wide(letters))
 
 
 def _tokens(text: str) -> Iterator[str]:

@@ -21,7 +21,7 @@ from threadline_formats.docx.run_format import RunFormat, kind_of
 from threadline_formats.text.placeholders import protect
 from threadline_formats.text.segment import Code, Content, Role, content
 
-# Scripts that are written without spaces start at U+0E00.
+# Wider than `scripts.FUSED`. It decides where a paragraph's codes stand, which stored jobs depend on.
 _WORD = re.compile("[^\\W\u0e00-\u1dff\u2e80-\uffff]+")
 _LIST_LABEL = re.compile(r"\(?(?:[A-Za-z]|[IVX]{2,5}|[ivx]{2,5})[.)][\d.]*")
 _GAPS = ("tab", "break")

@@ -21,13 +21,13 @@ from threadline_formats.docx.properties import (
 )
 from threadline_formats.docx.styles import Styles
 from threadline_formats.text import languages
+from threadline_formats.text.scripts import RIGHT_TO_LEFT
 from threadline_formats.xmlfile import Element
 
-_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U0001e900-\U0001e95f"
-_RIGHT_TO_LEFT_TEXT = re.compile(f"[{_RIGHT_TO_LEFT}]+")
-_LETTER = f"[^\\W\\d_{_RIGHT_TO_LEFT}]"
+_RIGHT_TO_LEFT_TEXT = re.compile(f"[{RIGHT_TO_LEFT}]+")
+_LETTER = f"[^\\W\\d_{RIGHT_TO_LEFT}]"
 # From a left-to-right letter to the last letter or figure before right-to-left text resumes.
-LEFT_TO_RIGHT_STRETCH = re.compile(f"({_LETTER}(?:[^{_RIGHT_TO_LEFT}()]*[^\\W_{_RIGHT_TO_LEFT}])?)")
+LEFT_TO_RIGHT_STRETCH = re.compile(f"({_LETTER}(?:[^{RIGHT_TO_LEFT}()]*[^\\W_{RIGHT_TO_LEFT}])?)")
 
 # Word keeps a language, a font, a size, bold and italic for each of three families of scripts.
 _WESTERN, _EAST_ASIAN, _COMPLEX = "val", "eastAsia", "bidi"

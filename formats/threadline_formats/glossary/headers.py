@@ -61,27 +61,7 @@ _FILLER = re.compile(
     re.I,
 )
 # Headings are often in the client's language: "Englisch", "anglais".
-_NAMED_IN = (
-    "en",
-    "de",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "nl",
-    "pl",
-    "cs",
-    "sv",
-    "da",
-    "fi",
-    "tr",
-    "ru",
-    "uk",
-    "ja",
-    "zh",
-    "ko",
-    "ar",
-)
+_NAMED_IN = "en de fr es it pt nl pl cs sv da fi tr ru uk ja zh ko ar"
 _REGIONS = {"uk": "GB", "usa": "US", "brazilian": "BR", "canadian": "CA", "british": "GB", "swiss": "CH"}
 _SCRIPTS = {"simplified": "Hans", "traditional": "Hant", "latin": "Latn", "cyrillic": "Cyrl"}
 
@@ -166,7 +146,7 @@ def _qualified(code: str, words: list[str]) -> str | None:
 def _names() -> dict[str, str]:
     return {
         " ".join(re.findall(r"[^\W_]+", name.casefold())): code.replace("_", "-")
-        for locale in reversed(_NAMED_IN)
+        for locale in reversed(_NAMED_IN.split())
         for code, name in Locale(locale).languages.items()
         if len(code.split("_")[0]) == 2 or code in ("fil", "yue")
     }

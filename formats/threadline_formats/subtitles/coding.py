@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from threadline_formats.subtitles.cues import CueMarkup, CueToken, shown
 from threadline_formats.subtitles.lines import squeezed, unwrap
+from threadline_formats.text.codes import OpenTags
 from threadline_formats.text.placeholders import protect
 from threadline_formats.text.segment import Code, Content, Role, content, join_strings
 
@@ -64,27 +65,24 @@ def _is_gap(token: CueToken) -> bool:
 
 
 def _paired(tokens: Sequence[CueToken]) -> list[str | _Mark]:
-    """Tags that do not nest stay single."""
+    """The text and its marks, with tags that nest as pairs."""
     pieces: list[str | _Mark] = []
-    unclosed: list[tuple[CueMarkup, int]] = []
+    opened, tags = OpenTags(), dict[int, CueMarkup]()
     for is_gap, grouped in groupby(tokens, _is_gap):
         run = tuple(grouped)
-        if is_gap and _is_seam(run, [tag for tag, _ in unclosed]):
+        if is_gap and _is_seam(run, [tags[place] for place in opened.names]):
             pieces += _single(run)
             continue
-        for token in run:
+        for place, token in enumerate(run, len(pieces)):
             pieces.append(token if isinstance(token, str) else _Mark((token,)))
-            if isinstance(token, CueMarkup) and token.role is Role.OPEN:
-                unclosed.append((token, len(pieces) - 1))
-            elif isinstance(token, CueMarkup) and token.role is Role.CLOSE:
-                depth = next(
-                    (n for n in reversed(range(len(unclosed))) if unclosed[n][0].name == token.name), None
-                )
-                if depth is not None:
-                    opening, place = unclosed[depth]
-                    del unclosed[depth:]
-                    pieces[place] = _Mark((opening,), Role.OPEN, place + 1)
-                    pieces[-1] = _Mark((replace(token, kind=opening.kind),), Role.CLOSE, place + 1)
+            if isinstance(token, str):
+                continue
+            if token.role is Role.OPEN:
+                tags[place] = token
+                opened.open(place, token.name)
+            elif token.role is Role.CLOSE and (start := opened.close(token.name)) is not None:
+                pieces[start] = _Mark((tags[start],), Role.OPEN, start + 1)
+                pieces[place] = _Mark((replace(token, kind=tags[start].kind),), Role.CLOSE, start + 1)
     return pieces
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from threadline_formats.subtitles.cues import BREAK, CueMarkup, CueToken, shown
+from threadline_formats.text.codes import trim
 from threadline_formats.text.segment import Role, join_strings
 from threadline_formats.xmlfile import legal_text
 
@@ -34,15 +35,7 @@ def split(tokens: Sequence[CueToken]) -> list[list[CueToken]]:
             lines.append([])
         else:
             lines[-1].append(squeezed(token) if isinstance(token, str) else token)
-    return [_trimmed(join_strings(line)) for line in lines]
-
-
-def _trimmed(line: list[CueToken]) -> list[CueToken]:
-    if line and isinstance(line[0], str):
-        line[0] = line[0].lstrip()
-    if line and isinstance(line[-1], str):
-        line[-1] = line[-1].rstrip()
-    return join_strings(line)
+    return [list(trim(join_strings(line))[1]) for line in lines]
 
 
 def unwrap(tokens: Sequence[CueToken], line_before: str) -> list[CueToken]:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 from threadline_formats.subtitles import lines
 from threadline_formats.subtitles.cues import BREAK, CueMarkup, CueToken, shown
-from threadline_formats.text import languages
+from threadline_formats.text import languages, scripts
 from threadline_formats.text.segment import Role, join_strings
+from threadline_formats.text.words import line_starts
 
 LINE_WIDTH = 42
 WIDE_LINE_WIDTH = 16
 """In Chinese, Japanese and Korean characters."""
 
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
+_UNSPACED = re.compile(f"[{scripts.UNSPACED}{scripts.WIDE_PUNCTUATION}]")
 _STOP = re.compile(r"[.!?…。！？؟।][\"'”’»)」』）]*$")
 _PAUSE = re.compile(r"[,;:，、；：،)）]$")
 _CLINGS_BACK = re.compile(r"[!?:;»%…)”\u3041-\u309f的了着过们吗呢吧]")
@@ -40,15 +39,8 @@ _SENTENCE, _COMMA, _LEADING, _SPACE, _WORD, _STRANDING, _CLINGING, _NEVER = -13,
 
 
 def width(text: str) -> float:
-    """In Latin letters."""
-    return len(text) if text.isascii() else sum(map(_character_width, text))
-
-
-@lru_cache(maxsize=8192)
-def _character_width(character: str) -> float:
-    if unicodedata.category(character) in ("Mn", "Cf"):
-        return 0
-    return LINE_WIDTH / WIDE_LINE_WIDTH if unicodedata.east_asian_width(character) in "WF" else 1
+    """The room that the text takes on a line, in Latin letters."""
+    return scripts.width(text, LINE_WIDTH / WIDE_LINE_WIDTH)
 
 
 def wrap(tokens: Sequence[CueToken], most_lines: int, language: str | None) -> list[CueToken]:
@@ -59,7 +51,8 @@ def wrap(tokens: Sequence[CueToken], most_lines: int, language: str | None) -> l
     counts = [1] * len(parts)
     for _ in range(spare):
         widest = max(range(len(parts)), key=lambda n: widths[n] / counts[n])
-        counts[widest] += widths[widest] / counts[widest] > LINE_WIDTH
+        if widths[widest] / counts[widest] > LINE_WIDTH:
+            counts[widest] += 1
     base = languages.parse(language).base if language else ""
     broken = (line for part, count in zip(parts, counts, strict=True) for line in _broken(part, count, base))
     return [token for line in broken for token in (BREAK, *line)][1:]
@@ -72,7 +65,7 @@ def _broken(line: list[CueToken], count: int, language: str) -> Iterator[list[Cu
     if not costs:
         yield line
         return
-    edges = [0, *accumulate(map(_character_width, text))]
+    edges = [0, *accumulate(map(width, text))]
 
     def badness(place: int) -> float:
         upper, lower = edges[place] - (text[place - 1] == " "), (edges[-1] - edges[place]) / (count - 1)
@@ -100,25 +93,14 @@ def _break_costs(text: str, language: str) -> dict[int, float]:
     places = {match.end(): _SPACE for match in re.finditer(r"(?<=\S)[ \u3000]+(?=\S)", text)}
     if _UNSPACED.search(text):
         # Among words that run together, a space is itself a pause.
-        places = {**dict.fromkeys(_word_starts(text), _WORD), **dict.fromkeys(places, _LEADING)}
+        starts = (place for place in line_starts(text) if _UNSPACED.search(text, place - 1, place + 1))
+        places = {**dict.fromkeys(starts, _WORD), **dict.fromkeys(places, _LEADING)}
     leading = set(_LEADING_WORDS.get(language, "").split())
     return {
         place: _cost(
             text[max(0, place - LINE_WIDTH) : place].rstrip(), text[place : place + LINE_WIDTH], cost, leading
         )
         for place, cost in places.items()
-    }
-
-
-def _word_starts(text: str) -> set[int]:
-    from icu4py.breakers import LineBreaker, WordBreaker
-
-    allowed, words = (
-        set(accumulate(map(len, breaker(text, "en")))) for breaker in (LineBreaker, WordBreaker)
-    )
-    inner = (place for place in allowed & words if place < len(text) and text[:place].strip())
-    return {
-        place for place in inner if _UNSPACED.search(text, place - 1, place + 1) and not text[place].isspace()
     }
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from enum import Enum, auto
-from typing import NamedTuple, TypeVar
+from itertools import count
+from typing import NamedTuple, Protocol, TypeVar
 
-from threadline_formats.text.segment import Code, Content, Role, content
+from threadline_formats.text.segment import AnyMarkup, Code, Content, Role, content, join_strings
 
 Item = TypeVar("Item")
 Clue = Callable[[Item], Hashable]
@@ -55,6 +56,8 @@ def pair_tags(
     Each tag is its role and a name that both ends share. `containers` are the positions of closing tags
     that win every overlap, since their element holds the text.
     """
+    if len(tags) < 2:
+        return {}
     unclosed = _unclosed(tags) if overlap is Overlap.LAST_OPENED else ()
     opened, ends = OpenTags(), {}
     for position, (role, name) in enumerate(tags):
@@ -77,6 +80,34 @@ def _unclosed(tags: Sequence[tuple[Role, Hashable]]) -> set[int]:
     return {position for positions in waiting.values() for position in positions}
 
 
+class TagLike(Protocol):
+    """A format's own tag, with the fields that its code takes over."""
+
+    @property
+    def role(self) -> Role: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def fixed(self) -> bool: ...
+
+
+def number_tags(tags: Sequence[TagLike], ends: Mapping[int, int], first_id: int = 1) -> list[Code]:
+    """A code for each tag, given the pairs that `pair_tags` found. Half a pair is a fixed single code."""
+    numbered, closings, ids = [], {}, count(first_id)
+    for position, tag in enumerate(tags):
+        if position in ends:
+            code = Code(next(ids), Role.OPEN, tag.kind, "", tag.fixed)
+            closings[ends[position]] = closing(code)
+        elif position in closings:
+            code = closings[position]
+        else:
+            code = Code(next(ids), Role.SINGLE, tag.kind, tag.text, tag.fixed or tag.role is not Role.SINGLE)
+        numbered.append(code)
+    return numbered
+
+
 def pair_off(ones: Sequence[Item], others: Sequence[Item], clues: Iterable[Clue[Item]]) -> dict[int, int]:
     """Positions in `ones` to positions in `others`: clue by clue, those that it finds equal, in order."""
     pairs: dict[int, int] = {}
@@ -95,19 +126,20 @@ def pair_off(ones: Sequence[Item], others: Sequence[Item], clues: Iterable[Clue[
 
 
 def match_codes(
-    ones: Mapping[Code, Item], others: Mapping[Code, Item], clues: Iterable[Clue[Item]]
+    ones: Mapping[Code, Item], others: Mapping[Code, Item], clues: Sequence[Clue[Item]]
 ) -> dict[Code, Code]:
     """The code among `others` for each of `ones` that has one. Each code comes with what the clues read.
 
-    Only single and opening codes are compared. A closing code goes where its opening code went.
+    A single code matches only a single code, and a pair a pair, by its opening code.
     """
-    old = [code for code in ones if code.role is not Role.CLOSE]
-    new = [code for code in others if code.role is not Role.CLOSE]
     matched = {}
-    for one, other in pair_off([ones[code] for code in old], [others[code] for code in new], clues).items():
-        matched[old[one]] = new[other]
-        if old[one].role is new[other].role is Role.OPEN:
-            matched[closing(old[one])] = closing(new[other])
+    for role in (Role.SINGLE, Role.OPEN):
+        if old := [code for code in ones if code.role is role]:
+            new = [code for code in others if code.role is role]
+            for one, other in pair_off([ones[c] for c in old], [others[c] for c in new], clues).items():
+                matched[old[one]] = new[other]
+                if role is Role.OPEN:
+                    matched[closing(old[one])] = closing(new[other])
     return matched
 
 
@@ -155,21 +187,16 @@ def separate_ids(texts: Sequence[Content]) -> list[Content]:
     ]
 
 
-def trim(text: Content) -> tuple[str, Content, str]:
+def trim(text: Sequence[str | AnyMarkup]) -> tuple[str, tuple[str | AnyMarkup, ...], str]:
     """The leading whitespace, what lies between, and the trailing whitespace. Every code stays."""
-    first, last = (text[0], text[-1]) if text else ("", "")
-    before = first[: len(first) - len(first.lstrip())] if isinstance(first, str) else ""
-    after = last[len(last.rstrip()) :] if isinstance(last, str) else ""
-    if not before and not after:
-        return "", text, ""
-    if text == (before,):
-        return before, (), ""
-    parts = list(text)
-    if before:
-        parts[0] = str(parts[0]).lstrip()
-    if after:
-        parts[-1] = str(parts[-1]).rstrip()
-    return before, content(parts), after
+    parts, before, after = list(text), "", ""
+    if parts and isinstance(first := parts[0], str):
+        parts[0] = rest = first.lstrip()
+        before = first.removesuffix(rest)
+    if parts and isinstance(last := parts[-1], str):
+        parts[-1] = rest = last.rstrip()
+        after = last.removeprefix(rest)
+    return before, tuple(join_strings(parts) if before or after else text), after
 
 
 def trim_breaks(text: Content) -> tuple[Content, Content, Content]:

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 
+from threadline_formats.text.codes import Clue, match_codes
 from threadline_formats.text.segment import Code, Content, Role, codes, content, is_legal
-from threadline_formats.units import pair_off
 
 RENUMBERED = "tags had other numbers than in the source, and were matched by kind and order"
 EXTRA = "tags that the source lacks were left out"
 MISSING = "missing tags were put back, without any text inside"
 DISORDERED = "tags were in an order that the file cannot hold, and now stand at the end"
 
-_CLUES: tuple[Callable[[Code], Hashable], ...] = (
-    lambda code: (code.role, code.kind, code.text),
-    lambda code: (code.role, code.kind),
-)
+_CLUES: tuple[Clue[Code], ...] = (lambda code: (code.kind, code.text), lambda code: code.kind)
 
 
 def mend(source: Content, target: Content) -> tuple[Content, list[str]]:
@@ -26,30 +23,27 @@ def mend(source: Content, target: Content) -> tuple[Content, list[str]]:
     wanted = codes(source)
     matched = _renumbered(wanted, target)
     kept = _without_extras(wanted, matched)
-    present = set(codes(kept))
-    faults = [RENUMBERED] * (matched != target) + [EXTRA] * (not set(codes(matched)) <= set(wanted))
-    faults += [EXTRA] * (EXTRA not in faults and len(set(codes(matched))) < len(codes(matched)))
-    faults += [MISSING] * (len(present) < len(wanted))
-    missing = [code for code in wanted if code not in present]
+    missing = [code for code in wanted if code not in kept]
+    found = {
+        RENUMBERED: matched != target,
+        EXTRA: bool(Counter(codes(matched)) - Counter(wanted)),
+        MISSING: bool(missing),
+    }
+    faults = [fault for fault, is_found in found.items() if is_found]
     for mended in ((*kept, *missing), _before_successors(wanted, kept)):
         if is_legal(source, mended):
             return content(mended), faults
-    words = [part if isinstance(part, str) else " " * bool(part.text) for part in kept]
+    words = [part if isinstance(part, str) else " " if part.text else "" for part in kept]
     return content([*words, *wanted]), [*faults, DISORDERED]
 
 
 def _renumbered(wanted: Sequence[Code], target: Content) -> Content:
     given = codes(target)
-    strange = [code for code in given if code not in wanted and code.role is not Role.CLOSE]
-    unused = [code for code in wanted if code not in given and code.role is not Role.CLOSE]
+    strange = {code: code for code in given if code not in wanted}
+    unused = {code: code for code in wanted if code not in given}
     # A tool that renumbers may drop the kinds too.
-    clues = _CLUES if any(code.kind for code in strange) else (*_CLUES, lambda code: code.role)
-    same = {strange[one]: unused[other] for one, other in pair_off(strange, unused, clues).items()}
-    same |= {
-        one._replace(role=Role.CLOSE): other._replace(role=Role.CLOSE)
-        for one, other in same.items()
-        if one.role is Role.OPEN
-    }
+    has_kinds = any(code.kind for code in strange if code.role is not Role.CLOSE)
+    same = match_codes(strange, unused, _CLUES if has_kinds else (*_CLUES, lambda code: code.role))
     return tuple(part if isinstance(part, str) else same.get(part, part) for part in target)
 
 

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import gzip
 import re
 from functools import lru_cache
-from importlib.util import find_spec
 from itertools import accumulate
-from pathlib import Path
-
-import msgpack
 
 from threadline_formats.text import languages
 
@@ -57,12 +52,12 @@ def count_words(text: str) -> int:
 @lru_cache(maxsize=8)
 def commonness(language: str) -> dict[str, float]:
     """The Zipf value of each word that is not rare, in folded case; empty for a language with no list."""
-    # Importing wordfreq takes ten times as long as reading its list: a header, then a bucket a hundredth.
-    package = find_spec("wordfreq")
-    assert package and package.origin
+    import wordfreq
+
     base = languages.parse(language).base
-    file = Path(package.origin).with_name("data") / f"small_{_WORDLISTS.get(base, base)}.msgpack.gz"
-    if not base.isalpha() or not file.is_file():
+    listed = _WORDLISTS.get(base, base)
+    if listed not in wordfreq.available_languages("small"):
         return {}
-    buckets = msgpack.unpackb(gzip.decompress(file.read_bytes()))[1 : round((9 - RARE_WORD) * 100) + 2]
+    # Each bucket holds the words that are a hundredth rarer than those of the one before.
+    buckets = wordfreq.get_frequency_list(listed, "small")[: round((9 - RARE_WORD) * 100) + 1]
     return {word: 9 - number / 100 for number, bucket in enumerate(buckets) for word in bucket}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from threadline_formats.text.codes import Clue, Overlap, match_codes, number_tags, pair_tags
 from threadline_formats.text.placeholders import protect
 from threadline_formats.text.segment import Code, Content, Role, content, plain
-from threadline_formats.units import pair_off
 from threadline_formats.xmlfile import Element
 
 
@@ -42,20 +42,12 @@ class CodedUnit(NamedTuple):
         return bool(plain(self.source).strip() and plain(self.target).strip())
 
 
-class _TagGroup(NamedTuple):
-    """A pair, or a tag on its own."""
-
-    tag: Tag
-    start: int
-    end: int | None
-
-
-_CLUES: tuple[Callable[[_TagGroup], Hashable], ...] = (
-    lambda group: group.tag.link and (_shape(group), group.tag.link, group.tag.native),
-    lambda group: group.tag.link and (_shape(group), group.tag.link),
-    lambda group: (_shape(group), group.tag.native, group.tag.anchor),
-    lambda group: (_shape(group), group.tag.native) if group.tag.native else None,
-    lambda group: None if group.tag.link or group.tag.text else (_shape(group), group.tag.kind),
+_CLUES: tuple[Clue[Tag], ...] = (
+    lambda tag: tag.link and (tag.role, tag.link, tag.native),
+    lambda tag: tag.link and (tag.role, tag.link),
+    lambda tag: (tag.role, tag.native, tag.anchor),
+    lambda tag: (tag.role, tag.native) if tag.native else None,
+    lambda tag: None if tag.link or tag.text else (tag.role, tag.kind),
 )
 
 
@@ -68,55 +60,19 @@ def text_tags(text: str | None) -> list[str | Tag]:
 
 
 def to_codes(source: TaggedText, target: TaggedText) -> CodedUnit:
-    source_groups, target_groups = _groups(source), _groups(target)
-    own = [_code(number, group) for number, group in enumerate(source_groups, 1)]
-    same = pair_off(target_groups, source_groups, _CLUES)
-    theirs = [
-        own[same[n]] if n in same else _code(len(own) + n + 1, group) for n, group in enumerate(target_groups)
-    ]
-    placed = _placed(source_groups, own)
-    tags = {placed[n]: part for n, part in enumerate(source) if not isinstance(part, str)}
-    return CodedUnit(_filled(source, placed), _filled(target, _placed(target_groups, theirs)), tags)
+    """Both sides with codes. A target's tag that is one of the source's gets that tag's code."""
+    own = _coded(source, 1)
+    theirs = _coded(target, max((code.id for code in own), default=0) + 1)
+    same = match_codes(theirs, own, _CLUES)
+    return CodedUnit(_filled(source, iter(own)), _filled(target, (same.get(c, c) for c in theirs)), own)
 
 
-def _groups(parts: TaggedText) -> list[_TagGroup]:
-    """Of two pairs that overlap, one stays a pair and the other becomes two tags on their own."""
-    tags = {n: part for n, part in enumerate(parts) if not isinstance(part, str)}
-    ends: dict[int, int] = {}
-    inside: list[int] = []
-    for position, tag in tags.items():
-        if tag.role is Role.OPEN:
-            inside.append(position)
-        elif tag.role is Role.CLOSE:
-            start = next((n for n in reversed(inside) if tags[n].anchor == tag.anchor), None)
-            if start is not None and (tag.is_container or start == inside[-1]):
-                ends[start] = position
-                del inside[inside.index(start) :]
-            elif start is not None:
-                inside.remove(start)
-    closing = set(ends.values())
-    return [_TagGroup(tag, n, ends.get(n)) for n, tag in tags.items() if n not in closing]
+def _coded(parts: TaggedText, first_id: int) -> dict[Code, Tag]:
+    tags = [part for part in parts if not isinstance(part, str)]
+    containers = {position for position, tag in enumerate(tags) if tag.is_container}
+    ends = pair_tags([(tag.role, tag.anchor) for tag in tags], Overlap.LAST_OPENED, containers)
+    return dict(zip(number_tags(tags, ends, first_id), tags, strict=True))
 
 
-def _shape(group: _TagGroup) -> tuple[Role, bool]:
-    return group.tag.role, group.end is None
-
-
-def _code(number: int, group: _TagGroup) -> Code:
-    tag = group.tag
-    if group.end is not None:
-        return Code(number, Role.OPEN, tag.kind)
-    return Code(number, Role.SINGLE, tag.kind, tag.text, tag.fixed or tag.role is not Role.SINGLE)
-
-
-def _placed(groups: Iterable[_TagGroup], first_codes: Iterable[Code]) -> dict[int, Code]:
-    placed = {}
-    for group, code in zip(groups, first_codes, strict=True):
-        placed[group.start] = code
-        if group.end is not None:
-            placed[group.end] = code._replace(role=Role.CLOSE)
-    return placed
-
-
-def _filled(parts: TaggedText, placed: dict[int, Code]) -> Content:
-    return content(part if isinstance(part, str) else placed[n] for n, part in enumerate(parts))
+def _filled(parts: TaggedText, codes: Iterator[Code]) -> Content:
+    return content(part if isinstance(part, str) else next(codes) for part in parts)

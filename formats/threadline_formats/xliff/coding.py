@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping
-from itertools import count
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from threadline_formats.text.codes import Clue, Overlap, match_codes, number_tags, pair_tags
 from threadline_formats.text.placeholders import protect, protect_like
-from threadline_formats.text.segment import Code, Content, Role, codes
+from threadline_formats.text.segment import Code, Content, codes
 from threadline_formats.xliff.tokens import InlineMarkup, InlineToken
 
 _WRAPPED_LINE = re.compile(r"(?<![\s.:!?])[ \t]*\n(?:\t| [ \t])[ \t]*(?=[^\W\d_]|\Z)")
 # Tools renumber a target's codes, or reuse a number for other markup, so the surest likeness goes first.
-_LIKENESSES: tuple[Callable[[InlineMarkup], Hashable], ...] = (
+_CLUES: tuple[Clue[InlineMarkup], ...] = (
     lambda markup: (markup.name, markup.native, markup.role),
-    lambda markup: markup.native and (markup.native, markup.kind, markup.role),
-    lambda markup: markup.name and (markup.name, markup.role),
+    lambda markup: (markup.native, markup.kind, markup.role) if markup.native else None,
+    lambda markup: (markup.name, markup.role) if markup.name else None,
 )
 
 
@@ -31,7 +30,7 @@ def encode(tokens: list[InlineToken], keeps_space: bool) -> CodedTokens:
     markup = [token for token in tokens if not isinstance(token, str)]
     if not markup:
         return CodedTokens(protect(_content(tokens, [], keeps_space)), {})
-    numbered = _number(markup, _partners(markup), {}, 1)
+    numbered = _numbered(markup, 1)
     return CodedTokens(
         protect(_content(tokens, numbered, keeps_space)), dict(zip(numbered, markup, strict=True))
     )
@@ -42,9 +41,9 @@ def encode_like(tokens: list[InlineToken], source: CodedTokens, keeps_space: boo
     markup = [token for token in tokens if not isinstance(token, str)]
     numbered = []
     if markup:
-        partners = _partners(markup)
-        first_id = max((code.id for code in codes(source.content)), default=0) + 1
-        numbered = _number(markup, partners, _shared(markup, partners, source), first_id)
+        numbered = _numbered(markup, max((code.id for code in codes(source.content)), default=0) + 1)
+        same = match_codes(dict(zip(numbered, markup, strict=True)), source.markup, _CLUES)
+        numbered = [same.get(code, code) for code in numbered]
     text = _content(tokens, numbered, keeps_space)
     return text if protect(text) is text else protect_like(text, source.content)
 
@@ -68,66 +67,7 @@ def _content(tokens: list[InlineToken], numbered: list[Code], keeps_space: bool)
     )
 
 
-def _partners(markup: list[InlineMarkup]) -> dict[int, int]:
-    """The position at which each pair closes, by the one at which it opens. Pairs that overlap give way."""
-    waiting: dict[str, list[int]] = defaultdict(list)
-    starts: dict[int, int] = {}
-    for position, end in enumerate(markup):
-        if end.role is Role.OPEN:
-            waiting[end.link].append(position)
-        elif end.role is Role.CLOSE and waiting[end.link]:
-            starts[position] = waiting[end.link].pop()
-    linked = set(starts.values())
-    inside: dict[int, None] = {}
-    partners: dict[int, int] = {}
-    for position, end in enumerate(markup):
-        if position in linked:
-            inside[position] = None
-        elif (start := starts.get(position, -1)) in inside:
-            while end.wraps and next(reversed(inside)) != start:
-                inside.popitem()
-            if next(reversed(inside)) == start:
-                partners[start] = position
-            del inside[start]
-    return partners
-
-
-def _shared(markup: list[InlineMarkup], partners: dict[int, int], source: CodedTokens) -> dict[int, Code]:
-    """The source's code for each position of a target that has one."""
-    unused = {code: known for code, known in source.markup.items() if code.role is not Role.CLOSE}
-    shared: dict[int, Code] = {}
-    for likeness in _LIKENESSES:
-        if not unused:
-            break
-        alike: dict[Hashable, deque[Code]] = defaultdict(deque)
-        for code, known in unused.items():
-            alike[likeness(known)].append(code)
-        for position, own in enumerate(markup):
-            key = likeness(own)
-            if position in shared or not key or not alike.get(key):
-                continue
-            code = alike[key][0]
-            if code.role is Role.OPEN:
-                if position not in partners:
-                    continue
-                shared[partners[position]] = code._replace(role=Role.CLOSE)
-            shared[position] = alike[key].popleft()
-            del unused[code]
-    return shared
-
-
-def _number(
-    markup: list[InlineMarkup], partners: dict[int, int], known: dict[int, Code], first: int
-) -> list[Code]:
-    ids = count(first)
-    for position, own in enumerate(markup):
-        if position in known:
-            continue
-        if position in partners and partners[position] not in known:
-            number = next(ids)
-            known[position] = Code(number, Role.OPEN, own.kind, "", own.fixed)
-            known[partners[position]] = Code(number, Role.CLOSE, own.kind, "", own.fixed)
-        else:
-            fixed = own.fixed or own.role is not Role.SINGLE
-            known[position] = Code(next(ids), Role.SINGLE, own.kind, own.text, fixed)
-    return [known[position] for position in range(len(markup))]
+def _numbered(markup: list[InlineMarkup], first_id: int) -> list[Code]:
+    containers = {position for position, tag in enumerate(markup) if tag.wraps}
+    ends = pair_tags([(tag.role, tag.link) for tag in markup], Overlap.LAST_OPENED, containers)
+    return number_tags(markup, ends, first_id)

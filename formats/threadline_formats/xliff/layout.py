@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from threadline_formats.text.codes import trim
 from threadline_formats.text.segment import join_strings
 from threadline_formats.xliff import html_text, plurals
 from threadline_formats.xliff.inline import with_sub_flows
@@ -118,17 +119,10 @@ def _trimmed(template: Template) -> Template:
     """Moves line breaks at either end of a piece out of it, where they would be codes."""
     parts: list[InlineToken | Piece] = []
     for part in template:
-        if not isinstance(part, Piece) or not part.tokens:
-            parts.append(part)
-            continue
-        tokens, lead, trail = part.tokens, "", ""
-        if isinstance(first := tokens[0], str) and "\n" in (space := first[: -len(first.lstrip()) or None]):
-            tokens, lead = [first[len(space) :], *tokens[1:]], space
-        if isinstance(last := tokens[-1], str) and "\n" in (space := last[len(last.rstrip()) :]):
-            tokens, trail = [*tokens[:-1], last[: -len(space)]], space
-        if lead or trail:
-            part.tokens = join_strings(tokens)
-            parts += [lead, part, trail]
+        lead, core, trail = trim(part.tokens) if isinstance(part, Piece) else ("", (), "")
+        if isinstance(part, Piece) and "\n" in lead + trail:
+            part.tokens = join_strings(["" if "\n" in lead else lead, *core, "" if "\n" in trail else trail])
+            parts += [lead if "\n" in lead else "", part, trail if "\n" in trail else ""]
         else:
             parts.append(part)
     return parts

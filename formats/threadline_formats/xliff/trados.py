@@ -11,6 +11,7 @@ from uuid import uuid4
 from lxml import etree
 
 from threadline_formats.document import NOTE_AUTHOR
+from threadline_formats.text.codes import trim
 from threadline_formats.text.segment import Origin, Role, join_strings
 from threadline_formats.text.sentences import split_sentences
 from threadline_formats.xliff import coding, inline, tree
@@ -240,17 +241,6 @@ def _commented(target: Element) -> Element:
 
 def _in_mark(sentence: list[InlineToken], mark: Element) -> list[InlineToken]:
     """The space around a sentence stays outside its mark."""
-    lead = trail = ""
-    if isinstance(first := sentence[0], str):
-        sentence[0] = first.lstrip()
-        lead = first[: len(first) - len(first.lstrip())]
-    if isinstance(last := sentence[-1], str):
-        sentence[-1] = last.rstrip()
-        trail = last[len(last.rstrip()) :]
-    return [
-        lead,
-        InlineMarkup(Role.OPEN, mark, wraps=True),
-        *sentence,
-        InlineMarkup(Role.CLOSE, mark, wraps=True),
-        trail,
-    ]
+    lead, core, trail = trim(sentence)
+    start, end = (InlineMarkup(role, mark, wraps=True) for role in (Role.OPEN, Role.CLOSE))
+    return [lead, start, *core, end, trail]

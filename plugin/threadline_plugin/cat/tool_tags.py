@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from threadline_formats.text.codes import code_spans, match_codes, pair_tags, recode
 from threadline_formats.text.placeholders import protect, protect_like
-from threadline_formats.text.segment import Code, Content, Role, content, is_legal
+from threadline_formats.text.segment import Code, Content, Role, codes, content, is_legal
 from threadline_formats.xmlfile import legal_text
 
 
@@ -66,14 +67,15 @@ def read(text: str, markup: TagSyntax = ANGLED) -> Tagged:
     text = legal_text(text)
     tags = list(markup.pattern.finditer(text))
     described = [markup.describe(tag) for tag in tags]
-    partners = _partners(described)
+    ends = pair_tags(described)
+    starts = {position: start for start, end in ends.items() for position in (start, end)}
     kinds = Counter(role for role, _ in described)
     parts: list[str | Code] = []
     spellings, done = {}, 0
     for number, (tag, (role, _)) in enumerate(zip(tags, described, strict=True)):
         keeps_order = markup.is_anonymous and kinds[role] > 1
-        if number in partners:
-            code = Code(min(number, partners[number]) + 1, role, fixed=keeps_order)
+        if number in starts:
+            code = Code(starts[number] + 1, role, fixed=keeps_order)
         elif _KEY_NAME.fullmatch(tag[0]):
             continue
         else:
@@ -81,21 +83,6 @@ def read(text: str, markup: TagSyntax = ANGLED) -> Tagged:
         parts += [text[done : tag.start()], code]
         spellings[code], done = tag[0], tag.end()
     return Tagged(protect(content([*parts, text[done:]])), spellings, markup)
-
-
-def _partners(tags: list[tuple[Role, str]]) -> dict[int, int]:
-    """The two ends of each pair that nests properly."""
-    partners: dict[int, int] = {}
-    opened: list[int] = []
-    for number, (role, name) in enumerate(tags):
-        if role is Role.OPEN:
-            opened.append(number)
-        elif role is Role.CLOSE:
-            depth = next((d for d in reversed(range(len(opened))) if tags[opened[d]][1] == name), None)
-            if depth is not None:
-                partners |= {number: opened[depth], opened[depth]: number}
-                del opened[depth:]
-    return partners
 
 
 def bare(text: Content) -> str:
@@ -108,25 +95,9 @@ def counterparts(theirs: Content, ours: Content) -> dict[Code, Code] | None:
 
     The tool may lack our formatting, as memoQ sends no tags, but not a code that reads as something.
     """
-    offered, found = _placed(ours), {}
-    for place, code in _placed(theirs):
-        match = next((each for at, each in offered if at == place and each not in found), None)
-        if match is None:
-            return None
-        found[match] = code
-    lacks_text = any(code.text.strip() for _, code in offered if code not in found)
-    return found if not lacks_text and is_legal(theirs, recoded(ours, found)) else None
+    found = match_codes(code_spans(ours), code_spans(theirs), [lambda span: (span.start, span.end)])
+    lacks_text = any(code.text.strip() for code in codes(ours) if code not in found)
+    return found if not lacks_text and is_legal(theirs, recode(ours, found)) else None
 
 
-def recoded(text: Content, codes: Mapping[Code, Code]) -> Content:
-    return content(p if isinstance(p, str) else codes.get(p, " " if p.text else "") for p in text)
-
-
-def _placed(text: Content) -> list[tuple[tuple[int, Role], Code]]:
-    placed, offset = [], 0
-    for part in text:
-        if isinstance(part, str):
-            offset += len(bare((part,)))
-        else:
-            placed.append(((offset, part.role), part))
-    return placed
+recoded = recode

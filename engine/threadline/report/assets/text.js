@@ -1,7 +1,7 @@
 // A segment's text with its codes. A part is a string, or a code: [tag, kind, what it reads as].
 
 const UNSPACED =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+  /[\p{sc=Hani}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}]/u;
 const CODE_SIGNS = { break: "↵", tab: "⇥" };
 
 const isText = (part) => typeof part === "string";
