@@ -39,6 +39,7 @@ _FAMILIES = {
 _COMPLEX_TWINS = {"b": "bCs", "i": "iCs", "sz": "szCs"}
 # Where Word's name for a language is not the likeliest language and region.
 _WORD_TAGS = {"ar": "ar-SA", "no": "nb-NO", "sr": "sr-Cyrl-RS", "bs": "bs-Latn-BA", "uz": "uz-Latn-UZ"}
+_WORD_TAGS |= {"sr-ME": "sr-Latn-ME", "fa-AF": "prs-AF"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -133,11 +133,7 @@ def _qualified(code: str, words: list[str]) -> str | None:
         or regions.get(detail)
         or detail.replace(" ", "-").upper()
     )
-    if (
-        len(found) < 8
-        and languages.is_sound(tag := f"{code}-{found}")
-        and languages.parse(tag)[1:] != ("", "")
-    ):
+    if len(found) < 8 and languages.is_sound(tag := f"{code}-{found}") and any(languages.parse(tag)[1:]):
         return tag
     return code if _names().get(detail) == code else None
 

@@ -13,7 +13,11 @@ from babel.core import get_global
 
 from threadline_formats.errors import ThreadlineError
 
-_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?(?:-[a-z0-9]{1,8})*")
+# A tag, or a POSIX locale such as sr_RS.UTF-8@latin.
+_SHAPE = re.compile(r"([a-z]{2,3}(?:-[a-z0-9]{1,8})*)(?:\.utf-?8)?(?:@([a-z]+))?")
+_MODIFIERS = {"latin": "Latn", "latn": "Latn", "cyrillic": "Cyrl", "cyrl": "Cyrl", "devanagari": "Deva"}
+# Languages that the standard tags spell as another language's region.
+_OWN_NAMES = {("sr", "ME"): "Montenegrin", ("fa", "AF"): "Dari"}
 # Country codes that turn up in place of the language's own.
 _MISTAKEN = {"ua": "uk", "jp": "ja", "cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "vn": "vi"}
 # Windows' old names.
@@ -35,6 +39,7 @@ class Language(NamedTuple):
     base: str
     script: str = ""
     region: str = ""
+    variant: str = ""
 
     @property
     def tag(self) -> str:
@@ -49,26 +54,51 @@ class Language(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def parse(code: str) -> Language:
-    """As well as it can be read: `en_US`, `eng-GB`, `ua` and `en-EN` all give a language."""
+    """The language that a code names, with slips corrected: `en_US`, `eng-GB`, `ua` and `en-EN` all work."""
+    base, script, region, variant = _read(code)
+    return Language(
+        _MISTAKEN.get(base, base),
+        script,
+        region if region and region in _english().territories else "",
+        variant if variant and variant.upper() in _english().variants else "",
+    )
+
+
+def _read(code: str) -> Language:
+    """The parts of a code, with aliases resolved. Text that is no code is all `base`."""
     spelled = code.strip().lower().replace("_", "-")
-    match = _TAG.fullmatch(_SPELLINGS.get(spelled, spelled))
-    if not match:
+    if not (shape := _SHAPE.fullmatch(_SPELLINGS.get(spelled, spelled))):
         return Language(spelled)
-    base, script, region = match[1], (match[2] or "").title(), (match[3] or "").upper()
-    base = _MISTAKEN.get(base) or get_global("language_aliases").get(base, base).split("_")[0]
-    return Language(base, script, region if region and region in _english().territories else "")
+    subtags, modifier = shape[1].split("-"), shape[2] or ""
+    # Most codes, such as `de` and `pt-BR`, have nothing to resolve, and langcodes is slow to import.
+    base, region = subtags[0], "-".join(subtags[1:]).upper()
+    is_plain = not modifier and len(base) == 2 and base not in get_global("language_aliases")
+    if is_plain and (not region or region in _english().territories):
+        return Language(base, "", region)
+    import langcodes
+
+    while True:
+        try:
+            tag = langcodes.Language.get("-".join(subtags))
+            break
+        except langcodes.LanguageTagError:  # subtags out of order, as in Java's no-NO-NY
+            subtags.pop()
+    base = tag.prefer_macrolanguage().language or "und"
+    return Language(
+        get_global("language_aliases").get(base, base).split("_")[0],  # the names are under Babel's codes
+        _MODIFIERS.get(modifier) or tag.script or "",
+        tag.territory or "",
+        tag.variants[0] if tag.variants else modifier,
+    )
 
 
 def is_sound(code: str) -> bool:
     """Whether the code names a known language as it stands, with nothing corrected."""
-    spelled = code.strip().lower().replace("_", "-")
-    match, language = _TAG.fullmatch(_SPELLINGS.get(spelled, spelled)), parse(code)
-    return bool(
-        match
-        and match[1] not in _MISTAKEN
+    language = parse(code)
+    return (
+        language[:3] == _read(code)[:3]
         and language.base in _english().languages
         and language.base not in ("und", "mul", "zxx")
-        and (not match[3] or language.region)
         and (not language.script or language.script in _english().scripts)
     )
 
@@ -92,22 +122,31 @@ def from_name(text: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def name(code: str) -> str:
-    """In English, as a model is told it: "French (Canada)", "Chinese (Traditional)"."""
+    """The language's English name, as a model is told it: "French (Canada)", "Chinese (Traditional)"."""
     language, english = parse(code), _english()
-    script = language.written_in if language.base == "zh" else language.script
-    details = [english.scripts.get(script), english.territories.get(language.region)]
-    base = str(english.languages.get(language.base, code))
+    is_telling = language.base == "zh" or language.written_in != Language(language.base).written_in
+    own_name = _OWN_NAMES.get((language.base, language.region))
+    details = [
+        english.scripts.get(language.written_in if is_telling else language.script),
+        None if own_name else english.territories.get(language.region),
+        english.variants.get(language.variant.upper()),
+    ]
+    base = own_name or str(english.languages.get(language.base, code))
     return f"{base} ({', '.join(filter(None, details))})" if any(details) else base
 
 
 @lru_cache(maxsize=4096)
 def fit(offered: str, wanted: str) -> Fit:
-    """`de` is the same as `de-DE`; `fr-CA` is another region of `fr-FR`; `zh-Hans` is never `zh-Hant`."""
+    """How well text in `offered` serves for `wanted`.
+
+    `de` is the same as `de-DE`; `fr-CA` is another region of `fr-FR`; `zh-Hans` is never `zh-Hant`.
+    """
     one, other = parse(offered), parse(wanted)
     norwegian = {one.base, other.base} == {"no", "nb"}
     if (one.base != other.base and not norwegian) or one.written_in != other.written_in:
         return Fit.NONE
-    return Fit.OTHER_REGION if one.region and other.region and one.region != other.region else Fit.SAME
+    details = (one.region, other.region), (one.variant, other.variant)
+    return Fit.OTHER_REGION if any(a and b and a != b for a, b in details) else Fit.SAME
 
 
 def is_right_to_left(code: str) -> bool:
