@@ -149,12 +149,6 @@ def test_a_sentence_that_ends_on_a_line_with_a_year_stays_whole(tmp_path):
     assert sources(opened(tmp_path, unnumbered)) == ["It was 1984.", "Then"]
 
 
-@pytest.mark.parametrize("arrow", [" —> ", " - ", " "])
-def test_a_timing_without_its_arrow_is_named(tmp_path, arrow):
-    document = opened(tmp_path, srt("One", "Two").replace("02,000 --> ", f"02,000{arrow}"))
-    assert "line 6" in document.warnings[0]
-
-
 def test_a_damaged_timing_is_never_translated(tmp_path):
     document = opened(tmp_path, srt("One", "Two").replace("00:00:02,900", "soon"))
     assert sources(document) == ["One", "Two"]

@@ -8,7 +8,13 @@ from threadline_formats.document import NOTE_AUTHOR
 from threadline_formats.subtitles import syntax
 from threadline_formats.subtitles.clock import CLOCK, parse_clock
 from threadline_formats.subtitles.cues import OUR_NOTE, Cue
-from threadline_formats.subtitles.textfile import CueLocation, Line, ParsedText, split_lines
+from threadline_formats.subtitles.textfile import (
+    BrokenTimingError,
+    CueLocation,
+    Line,
+    ParsedText,
+    split_lines,
+)
 
 _USUAL_COLUMNS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
 _ENTRY = re.compile(r"\s*(Format|Dialogue|Comment|Style|fontname|filename)\s*:\s*(.*)", re.IGNORECASE)
@@ -27,6 +33,10 @@ def parse_ass(text: str) -> ParsedText:
         if keyword == "format":
             named = [name.strip().lower().replace("actor", "name") for name in entry[2].split(",")]
             columns = named if named[-1] == "text" else columns
+        elif (
+            keyword == "dialogue" and dict(zip(columns, values, strict=False)).get("start", "").count(":") > 3
+        ):
+            raise BrokenTimingError(number)  # the comma is missing, so every later column would shift
         elif keyword == "dialogue" and is_whole:
             layout.slots.append(_slot(line, columns, values, len(layout.slots) + 1))
         elif keyword == "dialogue":

@@ -5,19 +5,28 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from threadline_formats.subtitles import syntax
 from threadline_formats.subtitles.clock import CLOCK, parse_clock
 from threadline_formats.subtitles.cues import OUR_NOTE, Cue
-from threadline_formats.subtitles.textfile import CueLocation, Line, ParsedText, Span, split_lines
+from threadline_formats.subtitles.textfile import (
+    BrokenTimingError,
+    CueLocation,
+    Line,
+    ParsedText,
+    Span,
+    split_lines,
+)
 
 # A damaged timing still starts a cue, so that it is never translated as text.
 _ARROW_TIMING = re.compile(
     rf"[\s\ufeff]*(?:\d+\s+)?({CLOCK})\s*-+ ?>\s*({CLOCK})(.*)|(?=.*\d:\d).*-->|[\s\d:.,]*\d\s*-->[\s\d:.,]+$"
 )
-_ARROWLESS_TIMING = re.compile(r"\s*\d+:\d+:\d+[,.]\d+\W+\d+:\d+:\d+[,.]\d+")
+_TIME = r"\d{1,9}(?::\d\d?){1,3}([.,]\d{1,9})?"
+_TWO_TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?{_TIME}\s*+\D{{0,8}}?\s*+{_TIME}(.*)")
+_FULL_TIME = re.compile(r"\d:\d\d:\d\d[.,]\d{3}")
 _COMMA_TIMING = re.compile(
     r"[\s\ufeff]*(\d{1,9}:\d\d?:\d\d?\.\d{1,9}) ?, ?(\d{1,9}:\d\d?:\d\d?\.\d{1,9})(\s*)$"
 )
@@ -41,11 +50,11 @@ class _Timing(NamedTuple):
 
 def _timings(text: str, pattern: re.Pattern[str], layout: ParsedText) -> Iterator[_Timing]:
     between: list[Line] = []
-    end = 0.0
+    end, is_first = 0.0, True
     for number, line in enumerate(split_lines(text), 1):
         if not (match := pattern.match(line.text)):
-            if _ARROWLESS_TIMING.match(line.text):
-                layout.warnings.append(f"line {number} is not a valid timing, so it is read as text. Mend it")
+            if _is_broken_timing(line.text, between, is_first):
+                raise BrokenTimingError(number)
             between.append(line)
             continue
         if match[1]:
@@ -54,8 +63,26 @@ def _timings(text: str, pattern: re.Pattern[str], layout: ParsedText) -> Iterato
         else:
             start = end
             layout.warnings.append(f"the timing on line {number} cannot be read, and is left as it is")
-        above, between = between, []
+        above, between, is_first = between, [], False
         yield _Timing(line, start, end, above, between)
+
+
+def _is_broken_timing(text: str, above: Sequence[Line], is_first: bool) -> bool:
+    """Whether a line of two times stands as a timing does, and so is not dialogue or a comment.
+
+    `above` are the lines since the last timing or, if `is_first`, since the start of the file.
+    """
+    if not (times := _TWO_TIMES.match(text)) or not (above or is_first):
+        return False
+    block = [line.text for line in takewhile(lambda line: line.text.strip(), reversed(above))]
+    if block and block[-1].startswith("NOTE"):
+        return False
+    opens_block = len(block) < 2 and (is_first or len(block) < len(above))
+    has_number = bool(block and _TYPED_NUMBER.fullmatch(block[0]))
+    has_only_settings = all(":" in word for word in times[3].split())
+    if times[1] and times[2] and has_only_settings:
+        return opens_block or has_number or len(_FULL_TIME.findall(text)) == 2
+    return opens_block and has_number
 
 
 def _words(text: str, lines: Sequence[Line], timing: _Timing) -> tuple[Span, str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from threadline_formats.errors import FormatError
 from threadline_formats.files import atomic_write
 from threadline_formats.subtitles.cues import Cue, CueToken
 from threadline_formats.subtitles.sidecar import Sidecar
@@ -26,6 +27,13 @@ _BYTE_ORDERS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+
+
+class BrokenTimingError(FormatError):
+    """A cue's two times are not parted as its format wants, so the cue cannot be told from its neighbour."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__(f"line {line}: the sign between this cue's two times is missing or wrong. Mend it")
 
 
 class Line(NamedTuple):

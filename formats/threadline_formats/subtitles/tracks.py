@@ -11,7 +11,7 @@ from threadline_formats.files import decode, read_bytes
 from threadline_formats.subtitles.ass import parse_ass
 from threadline_formats.subtitles.blocks import parse_sbv, parse_srt, parse_vtt
 from threadline_formats.subtitles.cues import Track
-from threadline_formats.subtitles.textfile import Encoding, TextTrack
+from threadline_formats.subtitles.textfile import BrokenTimingError, Encoding, TextTrack
 from threadline_formats.subtitles.ttml import TtmlTrack
 
 FORMATS = {
@@ -47,7 +47,10 @@ def open_track(path: Path, options: ReadOptions) -> Track:
     if found == "TTML":
         track = TtmlTrack(data, path.name)
     else:
-        track = TextTrack(path, found, text, Encoding.of(data, text, codec), _PARSERS[found](text))
+        try:
+            track = TextTrack(path, found, text, Encoding.of(data, text, codec), _PARSERS[found](text))
+        except BrokenTimingError as error:
+            raise FormatError(f"{path.name}, {error}") from error
     if not track.cues and not declared:
         raise FormatError(f"{path.name}: no {named} cue was found, so this is not what its extension says")
     if found != named:
