@@ -83,6 +83,10 @@ class Dialect(ABC):
         """Gives a target to each slot that is due, among all the `slots` of one unit."""
 
     @abstractmethod
+    def targets(self, unit: TransUnit) -> list[Element]:
+        """The elements that together hold the unit's translation, in reading order."""
+
+    @abstractmethod
     def keep_on_record(self, slot: Slot, percent: int | None, is_previous: bool) -> bool:
         """Stores the present target as an alternative. False if the dialect has no place for one."""
 

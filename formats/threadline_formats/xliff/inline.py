@@ -56,6 +56,15 @@ def written_markup(native: str) -> InlineMarkup:
     return InlineMarkup(role, native=native, link=f"<{name}", kind=kind, text=_READS_AS.get(kind, ""))
 
 
+def holds_text(element: Element) -> bool:
+    """Whether an inline element's content is part of the text around it."""
+    return local_name(element) in _WRAPPERS and element.get("mtype") not in (*_DELETIONS, "protected")
+
+
+def is_pair_end(element: Element) -> bool:
+    return local_name(element) in _ENDS
+
+
 def flatten(element: Element, natives: NativeOf) -> list[InlineToken]:
     if not len(element):
         return [text] if (text := element.text) else []

@@ -162,6 +162,9 @@ class Version1(Dialect):
         elif any(slot.target is None for slot in due):
             self._mirror(segmented, target, slots)
 
+    def targets(self, unit: TransUnit) -> list[Element]:
+        return [unit.children[self.target_tag]]
+
     def _mirror(self, segmented: Element, target: Element, slots: Sequence[Slot]) -> None:
         """The target gets the source's marks and all that lies between them, around what it had."""
         kept = {slot: deepcopy(slot.target) for slot in slots if slot.target is not None}

@@ -114,6 +114,14 @@ class Version2(Dialect):
         if has_others:
             self._complete(unit, language)
 
+    def targets(self, unit: TransUnit) -> list[Element]:
+        """Each part's target in the order given, with the source in place of a missing one."""
+        sides = {}
+        for place, part in enumerate(unit.element.iterchildren(*self._part_tags), 1):
+            for side in part.findall(self._target_tag) or part.findall(self._source_tag):
+                sides[side] = number(side.get("order")) or place
+        return sorted(sides, key=sides.__getitem__)
+
     def _complete(self, unit: TransUnit, language: str | None) -> None:
         """Ignorables get their targets, and no two targets claim one place in the order."""
         parts = list(unit.element.iterchildren(*self._part_tags))

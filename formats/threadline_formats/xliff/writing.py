@@ -11,6 +11,7 @@ from threadline_formats.text.segment import Origin, Status, Translation
 from threadline_formats.xliff import coding
 from threadline_formats.xliff.dialect import Dialect, Provenance
 from threadline_formats.xliff.reading import SlotSegments
+from threadline_formats.xliff.spacing import space_segments
 from threadline_formats.xliff.units import OwnNote
 from threadline_formats.xmlfile import legal_text
 
@@ -47,6 +48,8 @@ def write_unit(dialect: Dialect, due: Due, language: str | None, has_cdata: bool
         kept = [n for n in earlier if n.text.startswith(PREVIOUS) or not n.text.startswith(outdated)]
         if kept or notes:
             dialect.put_notes(group[0].slot, kept + notes)
+    if language and len(slots) > 1:
+        space_segments(dialect.targets(slots[0].unit), slots, outcomes, language)
     dialect.mark(slots, outcomes)
 
 
