@@ -14,10 +14,13 @@ from threadline_formats.text.languages import fit
 
 
 class Glossary:
-    """Safe to use from several threads."""
+    """Terms to find in a source and to check in its translation. Safe to use from several threads."""
 
     def __init__(self, terms: Iterable[Term], source_language: str | None, target_language: str) -> None:
-        """Of two terms with one source the earlier wins. A term with no source forbids words anywhere."""
+        """Merges the terms.
+
+        Of two terms with one source the earlier wins. A term with no source forbids words anywhere.
+        """
         self.source_language, self.target_language = source_language, target_language
         self.warnings: list[str] = []
         merged: dict[str, Term] = {}
@@ -38,7 +41,7 @@ class Glossary:
         target_language: str,
         encoding: str | None = None,
     ) -> Glossary:
-        """Files or folders, the most trusted first."""
+        """Reads glossary files or folders, the most trusted first. `encoding` is that of the text files."""
         from threadline_formats.glossary import GLOSSARY_SUFFIXES, read_glossary
 
         terms: list[Term] = []
@@ -73,7 +76,7 @@ class Glossary:
         return self._count
 
     def find(self, text: str) -> list[Term]:
-        """In order of occurrence, each once. A term inside a longer one does not count."""
+        """The terms in a text, in order, each once. A term inside a longer one does not count."""
         return [self._terms[n] for n in dict.fromkeys(found.phrase for found in self._sources.find(text))]
 
     def problems(self, source: str, target: str) -> list[str]:
@@ -96,7 +99,7 @@ class Glossary:
     def _forbidden(
         self, terms: Sequence[Term], accepted: Sequence[str], target: str
     ) -> Iterator[tuple[str, str]]:
-        """A word that is, or is part of, an accepted translation at that place is not a fault."""
+        """The forbidden words in `target`, each with its term. Part of an accepted translation is excused."""
         suspects = [(word, term.source) for term in terms for word in term.forbidden]
         suspects += [(self._banned_words[found.phrase], "") for found in self._banned.find(target)]
         if not suspects:

@@ -53,7 +53,7 @@ class UnitIndex:
 
     @classmethod
     def open(cls, folder: Path) -> UnitIndex:
-        """Raises OSError or ValueError if the folder does not hold a whole index."""
+        """Opens a stored index. Raises OSError or ValueError if the folder does not hold a whole index."""
         with (folder / _TABLE).open("rb") as file:
             is_large = os.fstat(file.fileno()).st_size >= _MAPPED_FROM_BYTES
             table = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
@@ -131,7 +131,7 @@ def _analyzer() -> tantivy.TextAnalyzer:
 
 
 def _spaced(text: str) -> str:
-    """Text without spaces is indexed as overlapping pairs of characters, which needs no dictionary."""
+    """The text with its unspaced runs as overlapping pairs of characters, which needs no dictionary."""
     if text.isascii():
         return text
     return _UNSPACED_RUN.sub(_pairs, unicodedata.normalize("NFC", text))

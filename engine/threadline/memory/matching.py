@@ -43,7 +43,7 @@ def as_match(query: Content, unit: Unit) -> Match:
 
 
 def comparable(text: Content) -> str:
-    """Without the differences that cost a match one point at most."""
+    """The text without the differences that cost a match one point at most."""
     return unicodedata.normalize("NFC", " ".join(prose(text).lower().split()))
 
 
@@ -52,7 +52,7 @@ def similarity(one: str, other: str) -> float:
 
 
 def _loses_nothing(text: Content, mapping: Mapping[Code, Code]) -> bool:
-    """Formatting and line breaks may go. Anything else must stay, and read as it did where that is known."""
+    """Whether each code but formatting and breaks has a counterpart that reads as it does."""
     for code in codes(text):
         if new := mapping.get(code):
             if code.text and new.text and code.text.strip() != new.text.strip():

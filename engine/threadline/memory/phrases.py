@@ -28,7 +28,10 @@ class PhraseFinder:
             self._starts.update(stems[:end] for end in range(1, len(stems) + 1))
 
     def find(self, text: str) -> list[Occurrence]:
-        """In order. Where two overlap the longer wins; on the same words, those spelled most alike."""
+        """The phrases in a text, in order.
+
+        Of two that overlap the longer wins, then the one spelled most alike.
+        """
         if not self._starts:
             return []
         taken: dict[int, tuple[int, int]] = {}
@@ -54,7 +57,7 @@ class PhraseFinder:
 
 
 def _likeness(listed: list[str], found: list[str]) -> int:
-    """0 where an abbreviation only looks like the word found: IT is not "it"."""
+    """How alike two spellings are, from 3 down to 0 for an abbreviation's look-alike: IT and "it"."""
     if listed == found:
         return 3
     if len(listed) == 1 and listed[0].isupper() and len(listed[0]) < 5 and not found[0].startswith(listed[0]):

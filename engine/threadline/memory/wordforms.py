@@ -63,7 +63,7 @@ def tokens(text: str) -> list[str]:
 
 
 def folded(word: str) -> str:
-    """Turkish has two letters i, which casefold leaves unequal to their capitals."""
+    """The word in folded case, with Turkish's two letters i as one."""
     return word.casefold().replace("i\u0307", "i").replace("ı", "i")
 
 
@@ -127,7 +127,7 @@ def _is_form(word: str, found: str) -> bool:
 
 
 def _without_conjugation(word: str) -> str:
-    """Japanese and Korean verbs are listed with an ending that a sentence replaces."""
+    """A Japanese or Korean verb without the ending that a sentence replaces."""
     return regex.sub(
         r"(?<=.)(?:する|하다|되다|다)$|(?<=\p{Han}\p{Hiragana}*)[うくぐすつぬぶむるいな]$", "", word
     )

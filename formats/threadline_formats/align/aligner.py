@@ -66,7 +66,10 @@ def _fitted(
 def _delays(
     sources: Sequence[Sentence], targets: Sequence[Sentence], beads: Sequence[Bead]
 ) -> np.ndarray | None:
-    """Another cut or frame rate makes the delay drift, so it is taken from the neighbourhood."""
+    """How far one file's times lag behind the other's.
+
+    Another cut or frame rate makes the delay drift, so it is taken from the neighbourhood.
+    """
     spans = [(sources[bead.source].span, targets[bead.target].span) for bead in beads]
     seen = np.array([theirs[0] - ours[0] for ours, theirs in spans if ours and theirs])
     if len(seen) < _NEIGHBOURS:
@@ -102,7 +105,10 @@ def _landmarks(sources: Sequence[Sentence], targets: Sequence[Sentence]) -> list
 
 
 def _band(points: Sequence[Point], corner: Point, margin: int) -> SearchBand:
-    """Between two points it is as much wider as one side has more sentences there."""
+    """The places to search, around the given points.
+
+    Between two points it is as much wider as one side has more sentences there.
+    """
     starts, ends = np.full(corner[0] + 1, corner[1]), np.zeros(corner[0] + 1, int)
     for (top, left), (bottom, right) in pairwise([(0, 0), *points, corner]):
         rows = slice(max(0, top - margin), bottom + margin + 1)

@@ -39,7 +39,7 @@ class SearchBand(NamedTuple):
 
 
 def likely_beads(band: SearchBand, scores: Sequence[np.ndarray]) -> list[Bead]:
-    """Those more likely than not, which cannot contradict each other.
+    """The beads that are more likely than not, and so cannot contradict each other.
 
     `scores[i][shape, k]` is the log evidence for a bead that begins at `i` and `band.starts[i] + k`.
     """

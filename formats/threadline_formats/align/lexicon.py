@@ -30,7 +30,7 @@ class WordPair(NamedTuple):
 
 
 def alike(sources: Sequence[Sentence], targets: Sequence[Sentence]) -> list[WordPair]:
-    """Figures, names, signs, layout, and words that begin alike."""
+    """Links tokens that are the same on both sides: figures, names, signs, layout and word stems."""
     ours, theirs = (
         Counter(chain.from_iterable(piece.tokens for piece in side)) for side in (sources, targets)
     )
@@ -44,7 +44,7 @@ def alike(sources: Sequence[Sentence], targets: Sequence[Sentence]) -> list[Word
 def learned(
     sources: Sequence[Sentence], targets: Sequence[Sentence], beads: Sequence[Bead]
 ) -> list[WordPair]:
-    """From a first alignment. Each token gets one partner, the surest first."""
+    """Links the tokens that go together in a first alignment, one partner each, the surest first."""
     ours = _places([sources[bead.source : bead.source_end] for bead in beads])
     groups = [targets[bead.target : bead.target_end] for bead in beads]
     theirs = _places(groups)

@@ -80,7 +80,7 @@ class _SentenceGroups:
 def scores(
     sources: Sequence[Sentence], targets: Sequence[Sentence], model: AlignmentModel, band: SearchBand
 ) -> list[np.ndarray]:
-    """In the form that `likely_beads` takes."""
+    """The scores of the candidate beads, in the form that `likely_beads` takes."""
     ours = _SentenceGroups(sources, {link.source: n for n, link in enumerate(model.links)}, model.ratio)
     theirs = _SentenceGroups(targets, {link.target: n for n, link in enumerate(model.links)}, 1)
     forward, backward = np.array([link[2:] for link in model.links]).reshape(-1, 2).T
@@ -118,7 +118,7 @@ def length_gap(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 
 def _log_density(distance: np.ndarray, spread: float) -> np.ndarray:
-    """Student's t, since a free translation is rare but not unheard of."""
+    """The log density of Student's t, which allows for the rare free translation."""
     return np.asarray(-0.97 - np.log(spread) - (_TAIL + 1) / 2 * np.log1p((distance / spread) ** 2 / _TAIL))
 
 
@@ -132,7 +132,10 @@ def _length_fit(source: np.ndarray, target: np.ndarray, spread: float) -> np.nda
 
 
 def _break_fit(ours: np.ndarray, theirs: np.ndarray, *end_shares: float) -> np.ndarray:
-    """Paragraphs tend to end at the same places, as far as both documents have as many."""
+    """Scores how well the paragraph ends agree.
+
+    Paragraphs tend to end at the same places, as far as both documents have as many.
+    """
     trust, share = _SAME_BREAKS * (1 - abs(end_shares[0] - end_shares[1])), sum(end_shares) / 2
     by_chance = np.where(ours, share, 1 - share)[:, None]
     return np.asarray(np.log(1 - trust + trust * np.equal.outer(ours, theirs) / by_chance))

@@ -55,7 +55,7 @@ def pieces_of(
 
 
 def _runs(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
-    """Cues that share a sentence go together: its halves seldom correspond across languages."""
+    """The first and last of each run of cues that share a sentence. Its halves seldom correspond."""
     first = 0
     for last, segment in enumerate(segments):
         if not segment.continues or last - first + 1 == _MOST_JOINED_CUES or last == len(segments) - 1:

@@ -29,7 +29,7 @@ _TOP = 0
 
 
 class Frame(NamedTuple):
-    """What stands around the text and need not be seen: edges, and a holder of all the rest."""
+    """What stands around the text and need not be seen: edges, and a container of all the rest."""
 
     head: Sequence[Inline]
     tail: Sequence[Inline]
@@ -37,12 +37,12 @@ class Frame(NamedTuple):
 
 
 class Meaning(NamedTuple):
-    """What a code stands for: an atom, a holder, or only a look."""
+    """What a code stands for: an atom, a container, or only formatting."""
 
     node: Atom | Container | None
     run_format: RunFormat
     home: int
-    """The code of the holder that it stands in."""
+    """The code of the container that it stands in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class CodedParagraph:
             if part.role is Role.CLOSE:
                 inside.pop()
             elif isinstance(node, Atom):
-                # Wherever the model put it, it neither enters nor leaves a holder: a note reference
+                # Wherever the model put it, it neither enters nor leaves a container: a note reference
                 # would be lost with a rejected insertion or an updated field.
                 children.setdefault(home, []).append(node)
             elif node is None:
@@ -82,7 +82,7 @@ class CodedParagraph:
 
 
 def encode(nodes: Sequence[Inline]) -> CodedParagraph | None:
-    """None for a paragraph without words."""
+    """A paragraph as text with codes; None if it has no words."""
     if not any(map(is_worded, nodes)):
         return None
     frames = []
@@ -144,7 +144,7 @@ def _list_label(nodes: Sequence[Inline]) -> int:
 
 
 def _joined(nodes: Sequence[Inline]) -> list[Inline]:
-    """Neighbours that a reader cannot tell apart become one, and silent marks leave the middle of a word."""
+    """Merges neighbours that look alike, and moves silent marks out of the middle of a word."""
     joined: list[Inline] = []
     for node in nodes:
         if isinstance(node, Text) and len(joined) > 1:
@@ -190,7 +190,7 @@ def _sum(one: Inline, other: Inline) -> Inline | None:
 
 
 def _dominant(nodes: Sequence[Inline]) -> RunFormat:
-    """The look of most of the text, which needs no code. `nodes` has words."""
+    """The formatting of most of the text, which needs no code. `nodes` has words."""
     texts = [node for node in nodes if isinstance(node, Text)]
     if len(texts) == 1:
         return texts[0].run_format
@@ -232,7 +232,7 @@ def _add_codes(
 
 
 def _goes_on(nodes: Sequence[Inline], position: int, run_format: RunFormat) -> bool:
-    """A look stays open over one atom, so that a mark in bold text does not make two pairs of it."""
+    """Whether the formatting continues here. It spans one atom, so a mark in bold text leaves one pair."""
     node = nodes[position]
     if isinstance(node, Atom) and node.kind not in _GAPS and position + 1 < len(nodes):
         node = nodes[position + 1]

@@ -29,7 +29,7 @@ class Comment(NamedTuple):
 
 
 def our_comments(package: Package) -> dict[str, Element]:
-    """By id."""
+    """Threadline's own comments, by id."""
     return {
         attribute(comment, "id"): comment
         for part in package.related(package.main, "comments")
@@ -56,7 +56,7 @@ def anchors(body: Element) -> dict[Element | None, Element]:
 
 
 def _takes_comments(paragraph: Element) -> bool:
-    """Word allows none in a text box or a plain-text control.
+    """Whether a paragraph can hold a comment. Word allows none in a text box or a plain-text control.
 
     LibreOffice shows any other control as blank if its first paragraph has one.
     """
@@ -105,7 +105,7 @@ def _anchor(paragraph: Element, number: str) -> None:
 
 
 def remove_comments(package: Package, ids: Collection[str]) -> None:
-    """Replies to them stay, as comments of their own."""
+    """Removes comments. Replies to them stay, as comments of their own."""
     if not ids:
         return
     for story in (package.main, *package.related(package.main, "footnotes", "endnotes")):

@@ -36,7 +36,7 @@ def bound_paragraphs(root: Element) -> dict[Element, str]:
 
 
 def filled_controls(roots: Iterable[Element]) -> list[Control]:
-    """As they are before the translation is written."""
+    """The content controls that Word refills, as they are before the translation is written."""
     found = []
     for control in (control for root in roots for control in root.iter("{*}sdt")):
         items = control.findall("{*}sdtPr/*/{*}listItem")

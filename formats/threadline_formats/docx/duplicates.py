@@ -26,7 +26,7 @@ class Duplicate:
         return self.prefix[:-1] if self.prefix and has_words(self.prefix) else ()
 
     def target(self, leading: Content | None, own: Content | None) -> Content | None:
-        """From the translations of the leader and of `own_source`, as far as there are any."""
+        """The duplicate's translation, from those of the leader and of `own_source`, if any."""
         if self.prefix and self.own_source and (leading or own):
             title = _one_line(leading or self.leader.source)
             return content((*(own or self.own_source), self.prefix[-1], title))
@@ -39,7 +39,7 @@ class Duplicate:
 
 
 def find_duplicates(places: Sequence[TextPart]) -> list[Duplicate]:
-    """An echo comes after any echo that it repeats."""
+    """The places that repeat another's text. Each comes after any duplicate that it repeats."""
     firsts: dict[object, TextPart] = {}
     copies = [
         Duplicate(place, first)
@@ -73,7 +73,7 @@ def _entries(paragraphs: Sequence[TextPart]) -> list[Duplicate]:
 
 
 def _entry(entry: TextPart, heading: TextPart) -> Duplicate | None:
-    """None if the entry does not read as its heading does: it is out of date, or was edited."""
+    """A contents entry as a duplicate of its heading; None if it is out of date or was edited."""
     if _shape(entry.source) == _shape(heading.source):
         return Duplicate(entry, heading)
     title, last = _one_line(heading.source), _one_line(entry.source[-1:])

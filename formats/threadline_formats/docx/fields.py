@@ -20,7 +20,7 @@ _COMPUTED = frozenset({
 def field(
     instruction: str, result: Sequence[Inline], opening: Sequence[Original | Inline]
 ) -> Container | None:
-    """None if its result is not for translation."""
+    """The field as a container; None if its result is not for translation."""
     name = next(iter(instruction.upper().split()), "")
     if name in _COMPUTED or "CSL_CITATION" in instruction or not any(map(is_worded, result)):
         return None

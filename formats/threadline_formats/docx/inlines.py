@@ -55,5 +55,5 @@ def reading(nodes: Sequence[Inline]) -> str:
 
 
 def is_worded(node: Inline) -> bool:
-    """A holder always is: one without words is made an atom."""
+    """Whether a node has words. A container always has, since one without is made an atom."""
     return any(map(str.isalpha, node.text)) if isinstance(node, Text) else isinstance(node, Container)

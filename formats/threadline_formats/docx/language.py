@@ -91,7 +91,7 @@ def needs_shared_settings(target: ProofingLanguage) -> bool:
 
 
 def mark_shared_settings(root: Element, target: ProofingLanguage) -> None:
-    """In styles, numbering and settings: the script's theme font, and bold and sizes that apply to it."""
+    """Sets the script's theme font, bold and sizes in styles, numbering and settings."""
     for theme in root.iter("{*}themeFontLang"):
         set_attribute(theme, target.family, target.tag)
     if target.family == _COMPLEX:
@@ -108,7 +108,7 @@ def _copy_to_complex(properties: Element) -> None:
 
 
 def turn_paragraph(paragraph: Element, styles: Styles, is_right_to_left: bool) -> None:
-    """Word reads "left" as "start" in alignment, indents and tabs, so these follow by themselves."""
+    """Sets a paragraph's direction. Alignment, indents and tabs follow, as Word reads "left" as "start"."""
     if is_drawing(paragraph):
         properties_of(paragraph).set("rtl", str(int(is_right_to_left)))
         return
@@ -120,7 +120,7 @@ def turn_paragraph(paragraph: Element, styles: Styles, is_right_to_left: bool) -
 
 
 def turn_layout(root: Element, styles: Styles, is_right_to_left: bool, worded: Collection[Element]) -> None:
-    """Tables, columns and paragraphs without words follow when the whole document changes direction."""
+    """Sets the direction of tables, columns and paragraphs without words."""
     for paragraph in root.iter(beside(root.tag, "p")):
         if paragraph not in worded:
             turn_paragraph(paragraph, styles, is_right_to_left)

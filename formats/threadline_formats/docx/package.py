@@ -48,13 +48,13 @@ class Package:
         return self._parsed[part].root
 
     def edit(self, part: str) -> Element:
-        """Only parts that were asked for in this way are written anew."""
+        """A part's tree, for changing. Only parts that were asked for in this way are written anew."""
         root = self.root(part)
         self._changed[part] = self._parsed[part]
         return root
 
     def links(self, part: str) -> dict[str, Relationship]:
-        """By id; without those that lead outside the file or to nothing. The package's own are at ""."""
+        """A part's relationships by id, without external or broken ones. The package's own are at ""."""
         if part not in self._links:
             listing = self._members.get(_key(_listing(part)))
             self._links[part] = {}
@@ -67,7 +67,7 @@ class Package:
         return self._links[part]
 
     def related(self, part: str, *kinds: str) -> list[str]:
-        """Leaves out empty parts, which some writers leave behind."""
+        """The related parts, without the empty ones that some writers leave behind."""
         found = dict.fromkeys(link.part for link in self.links(part).values() if link.kind in kinds)
         return [part for part in found if part in self._parsed or self._archive.read(part).strip()]
 

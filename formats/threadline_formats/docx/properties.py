@@ -52,7 +52,7 @@ beside: Callable[[object, str], str] = lru_cache(maxsize=4096)(_beside)
 
 
 def is_drawing(element: Element) -> bool:
-    """DrawingML (charts, SmartArt) has paragraphs and runs too, but keeps their properties in attributes."""
+    """Whether an element is DrawingML (charts, SmartArt), which keeps run properties in attributes."""
     return "/drawingml/" in str(element.tag)
 
 
@@ -106,7 +106,7 @@ def text_of(element: Element) -> str:
 
 
 def unused_id(*roots: Element) -> int:
-    """Above that of every comment, note, bookmark and tracked change in these parts."""
+    """An id above that of every comment, note, bookmark and tracked change in these parts."""
     names = {"w": etree.QName(roots[0]).namespace or ""}
     ids = [n for root in roots for n in root.xpath("//@w:id", namespaces=names)]
     return max((int(n) for n in ids if n.isdecimal() and len(n) < 10), default=0) + 1

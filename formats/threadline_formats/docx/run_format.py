@@ -53,7 +53,7 @@ def kind_of(traits: frozenset[Trait], base: frozenset[Trait]) -> str:
 
 
 def _values(setting: object) -> set[str]:
-    """Of a property that is an element, or in DrawingML an attribute."""
+    """The values of a property, which is an element or, in DrawingML, an attribute."""
     return (
         {value for key, value in setting if key == "val"}
         if isinstance(setting, frozenset)
@@ -62,7 +62,7 @@ def _values(setting: object) -> set[str]:
 
 
 class RunFormats:
-    """The looks of one part. A long document has few, so each is worked out once."""
+    """The run formats of one part. A long document has few, so each is worked out once."""
 
     def __init__(self, root: Element, styles: Styles) -> None:
         text = etree.tostring(root, method="text", encoding="unicode")

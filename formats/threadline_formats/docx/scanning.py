@@ -165,7 +165,7 @@ def _is_unworded_control(control: Element) -> bool:
 
 
 def _awaits_its_mark(node: Inline) -> bool:
-    """A note with a mark of its own, such as *, has that mark as the text after its reference."""
+    """Whether a note reference has a mark of its own, such as *, which is the text after it."""
     if not (isinstance(node, Atom) and node.kind == "note" and isinstance(piece := node.parts[0], Original)):
         return False
     return any(attribute(e, "customMarkFollows") in ("1", "true") for e in piece.element.iter("*"))
@@ -177,7 +177,7 @@ def _floats(drawing: Element) -> bool:
 
 
 def _cuts_a_field(element: Element) -> bool:
-    """Tracked changes often hold only some marks of a field."""
+    """Whether the content holds only some marks of a field, as tracked changes often do."""
     marks = [attribute(mark, "fldCharType") for mark in element.iter("{*}fldChar")]
     if not marks:
         return next(element.iter("{*}instrText", "{*}delInstrText"), None) is not None

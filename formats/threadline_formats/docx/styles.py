@@ -62,7 +62,7 @@ class Styles:
         return self._resolved[style_id]
 
     def of(self, paragraph: Element) -> Style:
-        """With the paragraph's own outline level, but not its own direction."""
+        """A paragraph's style, with the paragraph's own outline level but not its own direction."""
         properties = child(paragraph, "pPr")
         style = self.named(attribute(child(properties, "pStyle")) or self._default)
         level = _level(properties, style.level)

@@ -126,7 +126,7 @@ class _Walk:
 
 
 def _strings(name: str, element: Element) -> list[tuple[str, str, str]]:
-    """What it is, the attribute that holds it, and the text."""
+    """An element's texts that are no paragraph: what each is, the attribute that holds it, and the text."""
     if name in _ATTRIBUTES:
         kind, keys = _ATTRIBUTES[name]
         return [(kind, key, text) for key, text in element.items() if short(key) in keys]
@@ -141,7 +141,7 @@ def _is_chart_label(value: Element) -> bool:
 def find_places(
     package: Package, styles: Styles, options: ReadOptions, ours: Collection[str]
 ) -> list[TextPart]:
-    """`ours` are the ids of Threadline's own comments."""
+    """Finds all the text to translate. `ours` are the ids of Threadline's own comments."""
     walk = _Walk(package, styles, options, ours)
     walk.story(package.main, package.root(package.main))
     unseen = {(_NOTES.get(short(e.tag)), attribute(e, "id")) for e in walk.scanners[package.main].unseen}

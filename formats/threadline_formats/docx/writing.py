@@ -94,7 +94,7 @@ def _empty_run(like: Element, run_format: RunFormat) -> Element:
 
 
 def _put_starts_first(paragraph: Element) -> None:
-    """A new word order may have put the end of a bookmark or comment before its start."""
+    """Puts the start of a bookmark or comment before its end, where a new word order swapped them."""
     ends: dict[tuple[str, str], Element] = {}
     for mark in list(
         paragraph.iter(*(f"{{*}}{kind}{side}" for kind in _RANGES for side in ("Start", "End")))
@@ -111,7 +111,7 @@ def _put_starts_first(paragraph: Element) -> None:
 
 
 def renumber_format_changes(root: Element) -> None:
-    """A run that was cut in two has left two tracked changes of formatting with one id."""
+    """Gives each tracked change of formatting its own id, since a run may have been cut in two."""
     seen: set[str] = set()
     fresh = 0
     for change in root.iter(beside(root.tag, "rPrChange")):

@@ -30,7 +30,7 @@ _WRITERS = {".csv": spell_csv, ".tbx": spell_tbx}
 
 
 def read_glossary(path: Path, encoding: str | None = None) -> Termbase:
-    """`encoding` is that of a text file; it is detected when None."""
+    """Reads a glossary file. `encoding` is that of a text file; it is detected when None."""
     suffix = path.suffix.lower()
     if suffix not in GLOSSARY_SUFFIXES:
         advice = _ADVICE.get(suffix, f"Use one of {' '.join(GLOSSARY_SUFFIXES)}")

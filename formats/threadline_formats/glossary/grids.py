@@ -49,7 +49,7 @@ def text_grid(data: bytes, name: str, encoding: str | None) -> Grid:
 
 
 def workbook_grids(data: bytes, name: str) -> list[Grid]:
-    """One for each visible sheet. A formula gives the value that was last shown."""
+    """A grid for each visible sheet. A formula gives the value that was last shown."""
     import openpyxl
 
     Archive(data, name)  # for its limits, and its words for a file that is no workbook

@@ -22,7 +22,7 @@ class Holds(Enum):
     FORBIDDEN = auto()
     """Either wordings, or a yes for the row's own."""
     KEEP = auto()
-    """Likewise."""
+    """Wordings not to translate, or a yes for the row's own."""
     TRANSLATABLE = auto()
 
 
@@ -108,7 +108,7 @@ def _column(heading: str) -> Column | None:
 
 
 def language_named(text: str) -> str | None:
-    """From `de-DE`, "German", "Deutsch", "English (United States)", "German [de-CH]" and the like."""
+    """The code in a heading such as `de-DE`, "Deutsch", "English (United States)" or "German [de-CH]"."""
     text = text.strip(" \t*:()[]-")
     base = languages.parse(text).base
     if len(base) == 2 and (languages.is_sound(text) or languages.is_sound(base)) and len(text) < 12:

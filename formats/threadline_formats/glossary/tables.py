@@ -37,7 +37,7 @@ _FORMULA = tuple("=+-@＝＋－＠")
 
 
 def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termbase:
-    """Where any sheet has a header, those without one are taken to be no part of the glossary."""
+    """Reads the terms in the grids. If any has a header, those without one are left out."""
     skipped: Grid = []
     tables = [table for grid in grids if (table := _headed(grid, skipped))]
     is_headed, warnings = bool(tables), []
@@ -61,8 +61,9 @@ def read_tables(grids: Sequence[Grid], name: str, expects_header: bool) -> Termb
 
 
 def _headed(grid: Grid, skipped: Grid) -> tuple[_Columns, Grid] | None:
-    """A header that names two languages wins over a title that speaks of terms not to translate.
+    """Finds a grid's header.
 
+    A header that names two languages wins over a title that speaks of terms not to translate.
     Rows above it that look like terms are added to `skipped`.
     """
     names = None
@@ -100,7 +101,10 @@ def _is_title(row: list[str], header: list[str]) -> bool:
 
 
 def _has_long_names(header: list[str]) -> bool:
-    """Two short words, such as "it" and "es", may well be a term and its translation."""
+    """Whether a header's names are too long to be mistaken.
+
+    Two short words, such as "it" and "es", may well be a term and its translation.
+    """
     return sum(len(cell) > 3 for cell in header) > 1
 
 
@@ -148,12 +152,12 @@ def _concept(row: list[str], columns: _Columns, has_synonyms: bool) -> Concept:
 
 
 def _is_remark(cell: str) -> bool:
-    """People write "DNT" or "(do not translate)" in place of a translation."""
+    """Whether a cell says "DNT" or "(do not translate)" in place of a translation."""
     return cell.strip("[]()<>.! ").lower() in ("dnt", "do not translate")
 
 
 def _is_prose(status: str) -> bool:
-    """Such as "Do not use Kappe for this", which forbids another word than the row's own."""
+    """Whether a cell is a sentence, such as "Do not use Kappe for this", and so not about the row's term."""
     clause = re.split(r"[,;:.(]| [-–—] ", status.lower())[0]
     return len(set(clause.split()) - {"this", "the", "term", "word", "it", "anymore"}) > _STATUS_WORDS
 
@@ -187,7 +191,7 @@ def _unguarded(cell: str) -> str:
 
 
 def _guarded(text: str, between: re.Pattern[str] | None = None, marks: Sequence[str] = ()) -> str:
-    """A leading apostrophe is how spreadsheets say "text"; it is added only where it is needed."""
+    """The cell with a leading apostrophe, which spreadsheets read as "text", if it needs one."""
     is_misread = _is_remark(text) or text.lower() in marks or bool(between and between.search(text))
     return (
         f"'{text}" if text.lstrip().startswith(_FORMULA) or is_misread or _unguarded(text) != text else text
@@ -195,7 +199,7 @@ def _guarded(text: str, between: re.Pattern[str] | None = None, marks: Sequence[
 
 
 def spell_csv(terms: Sequence[Term], source_language: str | None, target_language: str) -> bytes:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
+    """The terms as CSV, with the byte-order mark without which Excel misreads UTF-8."""
     targets = max([1, *(len(term.targets) for term in terms)])
     forbidden = max([1, *(len(term.forbidden) for term in terms)])
     text = StringIO(newline="")

@@ -52,7 +52,7 @@ Concept = Sequence[Wording]
 
 
 def usage_of(statuses: Iterable[str]) -> TermStatus:
-    """Tools and people have many words for these; the strictest one given counts."""
+    """The strictest usage that the given words name."""
     given = list(statuses)
     meanings = (
         (FORBIDDEN, TermStatus.FORBIDDEN),
@@ -74,7 +74,7 @@ class Termbase:
 
     @property
     def languages(self) -> list[str]:
-        """As the file spells them."""
+        """The file's languages, as it spells them."""
         labels = dict.fromkeys(wording.language for concept in self.concepts for wording in concept)
         return [code for code in labels if code not in _ANY]
 
@@ -84,7 +84,7 @@ class Termbase:
         return implied_source(self.declared_source, self.languages, target_language)
 
     def terms(self, source_language: str | None, target_language: str) -> list[Term]:
-        """One for each source wording that has a translation, a forbidden one, or is not to be translated.
+        """A term for each source wording that has a translation, a forbidden one, or is not to be translated.
 
         Wordings that are forbidden whatever the source says come as a term whose source is empty.
         """
@@ -110,7 +110,10 @@ class Termbase:
         return [_term(source, wordings, notes[source]) for source, wordings in offered.items() if wordings]
 
     def _sides(self, source_language: str | None, target_language: str) -> dict[str, Side]:
-        """Another region's terms serve only in a file that has none for the target's own."""
+        """The languages that serve as source and target.
+
+        Another region's terms serve only in a file that has none for the target's own.
+        """
         sides = {
             code: side for code in self.languages if (side := side_of(code, source_language, target_language))
         }

@@ -75,7 +75,7 @@ def _language(section: Element) -> str:
 
 
 def _fields(holder: Element) -> _Fields:
-    """Named by their `type`, or in TBX's tag style by the element itself."""
+    """An element's fields, named by their `type` or, in TBX's tag style, by their element."""
     fields: _Fields = []
     for child in holder:
         name = local_name(child)
@@ -101,7 +101,7 @@ def _text(element: Element) -> str:
 
 
 def spell_tbx(terms: Sequence[Term], source_language: str | None, target_language: str) -> bytes:
-    """In the `martif` shape, which more tools import."""
+    """The terms as TBX in the `martif` shape, which more tools import."""
     source_language = source_language or _UNDETERMINED
     root = etree.Element("martif", {"type": "TBX", XML_LANG: source_language})
     _add(_add(_add(_add(root, "martifHeader"), "fileDesc"), "sourceDesc"), "p", "Threadline")

@@ -155,7 +155,7 @@ def parse_vtt(text: str) -> ParsedText:
 def _vtt_slot(
     cue: Cue, words: Span, timing: _Timing, first: Line, earlier: Sequence[CueLocation]
 ) -> CueLocation:
-    """A note needs an empty line above it. Where a cue has none, its notes go higher up and name it."""
+    """Where a cue's words and notes go. With no empty line above it, its notes go higher up and name it."""
     ending = timing.line.ending or "\n"
     has_room = bool(timing.above) and not timing.above[-1].text
     if has_room or not earlier:

@@ -40,7 +40,7 @@ class CodedCue:
 
 
 def encode(tokens: Sequence[CueToken], line_before: str = "") -> CodedCue:
-    """`line_before` is the last line of the cue before."""
+    """A cue as text with codes. `line_before` is the last line of the cue before."""
     pieces = _paired(unwrap(tokens, line_before))
     lead, trail = _strip_edges(pieces)
     numbers, ids = count(1), dict[int, int]()

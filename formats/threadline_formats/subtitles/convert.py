@@ -56,7 +56,7 @@ class _Writer(NamedTuple):
 
 
 def convert_subtitles(source: Path, output: Path, options: ReadOptions) -> list[str]:
-    """Gives one line for each kind of thing that the output lacks."""
+    """Writes subtitles in another format. Returns a line for each kind of thing that is lost."""
     for path in (source, output):
         if path.suffix.lower() not in FORMATS:
             raise FormatError(f"{path.name}: not a subtitle format ({' '.join(FORMATS)})")
@@ -104,7 +104,7 @@ def _is_untimed(cue: Cue) -> bool:
 
 
 def _between_substation_versions(track: TextTrack, wanted: str) -> str | None:
-    """With styles and tags. None for a file that pysubs2 cannot read in full."""
+    """Converts between ASS and SSA with styles and tags; None if pysubs2 cannot read it all."""
     try:
         with warnings.catch_warnings(action="ignore"):
             script = pysubs2.SSAFile.from_string(re.sub(r"\r*\n|\r", "\n", track.text))
@@ -118,7 +118,7 @@ def _between_substation_versions(track: TextTrack, wanted: str) -> str | None:
 
 
 def _portable(cue: Cue, target: _Writer, lost: Counter[str]) -> Cue:
-    """With only the markup that the target has, spelled its way and closed on each line."""
+    """A cue with only the markup that the target has, spelled its way and closed on each line."""
     dropped = {"speaker names"} if cue.speaker and not target.has_speakers else set()
     markup = [token for token in cue.tokens if isinstance(token, CueMarkup)]
     for token in markup:
@@ -146,7 +146,7 @@ def _is_only_looks(token: CueMarkup) -> bool:
 
 
 def _looks_by_line(tokens: Sequence[CueToken]) -> Iterator[list[tuple[str, tuple[str, ...]]]]:
-    """Each line that shows something, as characters with their looks."""
+    """Each line that shows something, as characters with their formatting."""
     looks: set[str] = set()
     characters: list[tuple[str, tuple[str, ...]]] = []
     for token in tokens:

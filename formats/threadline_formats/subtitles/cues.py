@@ -61,7 +61,7 @@ class Track(Protocol):
         """Names of what the file holds outside its cues' text and times."""
 
     def replace(self, position: int, tokens: Sequence[CueToken], notes: Sequence[str]) -> None:
-        """The notes, of one line each, take the place of our earlier ones on this cue."""
+        """Replaces a cue's words, and our earlier notes on it. Each note is one line."""
 
     def remove_notes(self) -> int: ...
 

@@ -23,7 +23,7 @@ _NEW_TURN = re.compile(r"(?<=[.?!…。？！])\s*(?=[-–—－][^-\d])|\s(?=[-
 
 
 def squeezed(text: str) -> str:
-    """On one line. No-break and ideographic spaces are wording, and stay."""
+    """The text on one line. No-break and ideographic spaces are wording, and stay."""
     return _SPACES.sub(" ", legal_text(_SPACES.sub(" ", text)))
 
 
@@ -39,7 +39,7 @@ def split(tokens: Sequence[CueToken]) -> list[list[CueToken]]:
 
 
 def unwrap(tokens: Sequence[CueToken], line_before: str) -> list[CueToken]:
-    """With a space for each break that only wraps."""
+    """The cue with a space for each break that only wraps."""
     lines = split(tokens)
     unwrapped = list(lines[0])
     for upper, lower in pairwise(lines):
@@ -71,7 +71,7 @@ def _is_meant(upper: Sequence[CueToken], lower: Sequence[CueToken]) -> bool:
 
 
 def _is_set_apart(line: Sequence[CueToken]) -> bool:
-    """A line in a style of its own is another voice."""
+    """Whether a line has a style of its own, which marks another voice."""
     return [t.role for t in (line[0], line[-1]) if isinstance(t, CueMarkup)] == [Role.OPEN, Role.CLOSE]
 
 

@@ -109,7 +109,10 @@ _READERS: dict[str, Callable[[str], CueToken]] = {
 
 
 def spell(tokens: Sequence[CueToken], syntax: Syntax, line_break: str, original: str = "") -> str:
-    """Where it is safe, a character keeps its spelling (`&` or `&amp;`) from the `original` cue."""
+    """A cue as its format writes it.
+
+    Where safe, a character keeps its `original` spelling (`&` or `&amp;`).
+    """
     spellings = _spellings(original, syntax)
 
     def escape(text: str) -> str:

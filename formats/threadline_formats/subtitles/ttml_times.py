@@ -20,7 +20,7 @@ class Interval(NamedTuple):
 
 
 def attributes(element: Element) -> dict[str, str]:
-    """By local name: TTML's drafts used other namespaces, and files still do."""
+    """An element's attributes by local name, since files still use the namespaces of TTML's drafts."""
     return {etree.QName(key).localname: value for key, value in element.items()}
 
 

@@ -59,7 +59,7 @@ def wrap(tokens: Sequence[CueToken], most_lines: int, language: str | None) -> l
 
 
 def _broken(line: list[CueToken], count: int, language: str) -> Iterator[list[CueToken]]:
-    """As `count` lines, or fewer where there is no place to break."""
+    """The line as `count` lines, or fewer where there is no place to break."""
     text = "".join(token if isinstance(token, str) else "\xa0" * len(token.text) for token in line)
     costs = _break_costs(text, language) if count > 1 else {}
     if not costs:
@@ -79,7 +79,7 @@ def _broken(line: list[CueToken], count: int, language: str) -> Iterator[list[Cu
 
 
 def _cut(line: Sequence[CueToken], place: int) -> list[CueToken]:
-    """With a break before the character at `place`, and before the tags that open on it."""
+    """The line with a break before the character at `place`, and before the tags that open on it."""
     atoms = [atom for token in line for atom in (token if isinstance(token, str) else [token])]
     ends = accumulate(1 if isinstance(atom, str) else len(atom.text) for atom in atoms)
     at = next(n for n, end in enumerate(ends) if end > place)
@@ -89,7 +89,7 @@ def _cut(line: Sequence[CueToken], place: int) -> list[CueToken]:
 
 
 def _break_costs(text: str, language: str) -> dict[int, float]:
-    """By the offset at which a line could start."""
+    """What a break costs, by the offset at which a line could start."""
     places = {match.end(): _SPACE for match in re.finditer(r"(?<=\S)[ \u3000]+(?=\S)", text)}
     if _UNSPACED.search(text):
         # Among words that run together, a space is itself a pause.

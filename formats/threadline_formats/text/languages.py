@@ -154,7 +154,7 @@ def is_right_to_left(code: str) -> bool:
 
 
 def is_unspaced(code: str) -> bool:
-    """Written without spaces between words."""
+    """Whether the language is written without spaces between words."""
     return parse(code).written_in in _UNSPACED
 
 
@@ -169,7 +169,7 @@ def _english() -> Locale:
 
 
 def likely(texts: Sequence[str]) -> str:
-    """A guess, from a sample of the texts. The model is never told it."""
+    """Guesses the language from a sample of the texts. The model is never told the guess."""
     import chardet
 
     sample = " ".join(texts[:: len(texts) // 200 + 1])

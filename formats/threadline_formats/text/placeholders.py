@@ -29,7 +29,7 @@ _TRIGGER = re.compile(r"[%{\n\r\t\x85\u2028\u2029]")
 
 
 def protect(text: Content, first_id: int | None = None) -> Content:
-    """Turns them into single codes whose `text` is what was written; ids follow the highest in use.
+    """Turns placeholders, breaks and tabs into single codes. Their ids follow the highest in use.
 
     An adapter writes a code that it does not know as that code's `text`.
     """
@@ -72,7 +72,7 @@ def placeholders_in(text: Content) -> list[str]:
 
 
 def spelled_out(text: Content, kept: Container[object] = ()) -> Content:
-    """With its placeholders as text again, but for those that are to be kept."""
+    """The text with its placeholders as strings again, but for those that are to be kept."""
     return content(
         part.text if isinstance(part, Code) and part.kind == "placeholder" and part not in kept else part
         for part in text

@@ -48,7 +48,7 @@ def _renumbered(wanted: Sequence[Code], target: Content) -> Content:
 
 
 def _without_extras(wanted: Sequence[Code], target: Content) -> Content:
-    """Half a pair goes too. A code that goes leaves behind what it reads as."""
+    """The target without surplus codes and half pairs. Each leaves behind what it reads as."""
     ends = Counter(code.id for code in set(codes(target)) & set(wanted))
     due = {code for code in wanted if code.role is Role.SINGLE or ends[code.id] == 2}
     parts: list[str | Code] = []
@@ -64,7 +64,7 @@ def _without_extras(wanted: Sequence[Code], target: Content) -> Content:
 
 
 def _before_successors(wanted: Sequence[Code], target: Content) -> Content:
-    """Each missing code goes just before the one that follows it in the source."""
+    """The target with each missing code just before the one that follows it in the source."""
     parts = list(target)
     place = len(parts)
     for code in reversed(wanted):

@@ -18,7 +18,7 @@ _WORDLISTS = {"no": "nb", "sr": "sh", "hr": "sh", "bs": "sh"}
 
 
 def words(text: str) -> list[str]:
-    """An empty string stands for punctuation or a figure, which no phrase crosses."""
+    """The words of a text. An empty string stands for punctuation or a figure, which no phrase crosses."""
     text = text.replace("’", "'")
     if _NEEDS_ICU.search(text):
         from icu4py.breakers import WordBreaker
@@ -41,7 +41,7 @@ def line_starts(text: str) -> set[int]:
 
 
 def count_words(text: str) -> int:
-    """As quotes count them: each Chinese or Japanese character is one."""
+    """The word count as translators quote it: each Chinese or Japanese character is one."""
     return len(
         text.split()
         if text.isascii()

@@ -57,7 +57,9 @@ def translate(unit: Element, translation: Translation, edit: Edit) -> None:
     for note in [*filter(is_our_note, target.iterchildren("{*}note"))]:
         remove(note)
     notes = [f"{FLAG_AUTHOR}: {flag}" for flag in translation.flags]
-    for text in notes + [f"{NOTE_AUTHOR}: {translation.note}"] * bool(translation.note):
+    if translation.note:
+        notes.append(f"{NOTE_AUTHOR}: {translation.note}")
+    for text in notes:
         note = _new(unit, "note")
         note.text, note.tail = legal_text(text), _space_before(seg)
         seg.addprevious(note)
@@ -68,14 +70,17 @@ def is_our_note(note: Element) -> bool:
 
 
 def remove(note: Element) -> None:
-    """With the indentation that follows it."""
+    """Removes an element, with the indentation that follows it."""
     next(note.iterancestors()).remove(note)
 
 
 def _pair(
     unit: Element, source_language: str | None, target_language: str | None
 ) -> tuple[Element | None, Element | None]:
-    """Another region's variant is somebody else's translation, and never the one to fill."""
+    """The unit's source and target variants.
+
+    Another region's variant is somebody else's translation, and never the one to fill.
+    """
     variants = list(unit.iterchildren("{*}tuv"))
     choice = choose(tuple(map(language_of, variants)), source_language, target_language)
     source = None if choice.source is None else variants[choice.source]
@@ -83,7 +88,7 @@ def _pair(
 
 
 def _add_variant(unit: Element, source: Element, edit: Edit) -> Element:
-    """After the last variant, laid out like the source's."""
+    """Adds a variant after the last one, laid out like the source's."""
     last = list(unit.iterchildren("{*}tuv"))[-1]
     language = XML_LANG if source.get(XML_LANG) else "lang"
     variant = unit.makeelement(source.tag, {language: edit.target_language, "creationtool": NOTE_AUTHOR})

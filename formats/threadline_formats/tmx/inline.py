@@ -28,7 +28,7 @@ def read_segs(source: Element, target: Element | None, has_text_tags: bool) -> C
 
 
 def read_pair(source: Element, target: Element, has_text_tags: bool) -> tuple[Content, Content] | None:
-    """None if a side is blank. Far faster than `read_segs` for text without codes, as most of a memory is."""
+    """Source and target; None if one is blank. Far faster than `read_segs` for text without codes."""
     one, other = source.text, target.text
     if one and other and not (len(source) or len(target) or _may_hold_codes(one + other, has_text_tags)):
         return None if one.isspace() or other.isspace() else ((one,), (other,))
@@ -53,7 +53,7 @@ def fill_seg(seg: Element, text: Content, tags: Mapping[Code, Tag]) -> None:
 
 
 def _may_hold_codes(text: str, has_text_tags: bool) -> bool:
-    """Spelled out, since a pattern takes five times as long."""
+    """Whether the text has a character that can start a code. A pattern takes five times as long."""
     has_break = "\n" in text or "\r" in text or "\x85" in text or "\u2028" in text or "\u2029" in text
     return has_break or "%" in text or "{" in text or "\t" in text or (has_text_tags and "<" in text)
 

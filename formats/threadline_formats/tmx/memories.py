@@ -18,7 +18,7 @@ MEMORY_SUFFIXES = tuple(_READERS)
 def read_units(
     path: Path, source_language: str, target_language: str, tally: ReadCounts | None = None
 ) -> Iterator[Unit]:
-    """In file order, whichever direction the file was made in. Broken units are counted in `tally`."""
+    """A memory's units in file order, whichever direction it was made in. Broken ones are only counted."""
     with _reading(path) as suffix:
         yield from _READERS[suffix].read_units(path, source_language, target_language, tally or ReadCounts())
 

@@ -40,7 +40,7 @@ class Marks(NamedTuple):
 
 
 def has_marks(run: Element) -> bool:
-    """False where `read_marks` would find nothing in any unit, as in most corpora."""
+    """Whether `read_marks` could find anything in any unit. In most corpora it cannot."""
     return bool(_HAS_MARKS(run))
 
 
@@ -61,7 +61,7 @@ def read_marks(source_seg: Element, target_seg: Element) -> Marks:
 
 
 def is_machine_draft(unit: Element, variant: Element) -> bool:
-    """An aligned variant is not: a person wrote it."""
+    """Whether a machine wrote the variant. An aligned one was written by a person."""
     return _latest("id", (variant, unit)).upper() == MACHINE_AUTHOR
 
 

@@ -39,7 +39,7 @@ codecs.register_error("threadline-ill-formed", lambda error: ("\x01", getattr(er
 
 
 class TmxStream:
-    """`head`, then `runs()`, then `tail` are the whole text of the file."""
+    """Reads a TMX file in stretches: `head`, then `runs()`, then `tail` are its whole text."""
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self.name, self._file = name, file

@@ -38,7 +38,7 @@ class CodedUnit(NamedTuple):
 
     @property
     def is_translation(self) -> bool:
-        """Neither side is blank."""
+        """Whether neither side is blank."""
         return bool(plain(self.source).strip() and plain(self.target).strip())
 
 

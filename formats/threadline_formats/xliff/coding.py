@@ -53,7 +53,7 @@ def decode(text: Content, source: CodedTokens, escape: Callable[[str], str]) -> 
 
 
 def _content(tokens: list[InlineToken], numbered: list[Code], keeps_space: bool) -> Content:
-    """Without `xml:space="preserve"`, an indented line in mid-sentence is only the XML's layout."""
+    """The tokens with their codes. Unless `keeps_space`, an indented line in mid-sentence becomes a space."""
     remaining = iter(numbered)
     return tuple(
         [

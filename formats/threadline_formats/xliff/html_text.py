@@ -49,7 +49,7 @@ class Html:
         return lex(lex(tokens, _MARKUP, _tag), _ENTITY, self._character)
 
     def escape(self, text: str) -> str:
-        """A bare & or < stays bare only where the source has it so, and it starts no markup."""
+        """Spells text as the source does. A bare & or < stays bare only if it starts no markup."""
         risky = {match.start() for match in _WOULD_BE_MARKUP.finditer(text)}
         return "".join(
             html.escape(sign) if position in risky else self.spellings.get(sign, sign)

@@ -131,7 +131,7 @@ def _sub_flows(element: Element, identity: str, natives: NativeOf) -> tuple[Piec
 
 
 def _subs(element: Element) -> list[Element]:
-    """A `sub` with an `xid` only echoes another unit."""
+    """A code's `sub` elements, except those with an `xid`, which only repeat another unit."""
     return [sub for sub in element.iterchildren("{*}sub") if sub.get("xid") is None]
 
 

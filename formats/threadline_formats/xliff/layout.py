@@ -35,7 +35,7 @@ class Layout:
                 self.existing[address] = stand_in
 
     def assemble(self, translated: Mapping[Branch, list[InlineToken]]) -> list[InlineToken]:
-        """A piece with no translation, new or old, keeps its codes and none of the source's words."""
+        """The new target. A piece with no translation keeps its codes and none of the source's words."""
         if self.template is self.pieces and () in translated and self.escape is str:
             return translated[()]
         due = {piece.address for piece in self.pieces}
@@ -90,12 +90,12 @@ def lay_out(
 
 
 def _is_simple(tokens: list[InlineToken]) -> bool:
-    """Most text has nothing to cut at, and need not be searched for each thing in turn."""
+    """Whether there is nothing to cut at, as in most text."""
     return not any(_STRUCTURE.search(t) if isinstance(t, str) else t.inner for t in tokens)
 
 
 def _blocks(source: list[InlineToken], target: list[InlineToken]) -> tuple[Template, Template] | None:
-    """None where a translation's blocks are not the source's, so that no text could be matched up."""
+    """Source and target cut into HTML blocks; None where the target's blocks are not the source's."""
     ours, theirs = html_text.blocks(source), html_text.blocks(target)
     if not all(is_balanced(piece.tokens) for piece in _pieces([*ours, *theirs])):
         return None

@@ -78,7 +78,7 @@ class Phrase(ToolDialect):
         return [OwnNote(line.removeprefix(_FLAG), line.startswith(_FLAG)) for line in lines]
 
     def put_notes(self, slot: Slot, notes: Sequence[OwnNote]) -> None:
-        """A unit has room for one comment. If that is somebody else's, ours go into plain notes."""
+        """Writes the notes as the unit's one comment or, if that is somebody else's, as plain notes."""
         children = slot.unit.children
         if _M + "comment" in children:
             super().put_notes(slot, notes)

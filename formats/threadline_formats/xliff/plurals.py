@@ -45,7 +45,7 @@ def is_message(tokens: list[InlineToken]) -> bool:
 
 
 def message(tokens: list[InlineToken], language: str | None) -> Piece | None:
-    """Each choice becomes a code that holds its branches, with those that `language` needs added."""
+    """An ICU message with each choice as a code that holds its branches, and those that `language` needs."""
     levels: list[list[InlineToken | _Braces]] = [[]]
     for token in tokens:
         for part in filter(None, _BRACE.split(token)) if isinstance(token, str) else [token]:
@@ -158,7 +158,7 @@ def _brace(match: re.Match[str]) -> InlineMarkup:
 
 
 def _escape(text: str) -> str:
-    """An apostrophe before a brace would start a quotation, as in l'{name}."""
+    """Keeps text from being read as ICU syntax, such as the apostrophe in l'{name}."""
     return _QUOTING.sub("’", text.translate(_LOOK_ALIKES))
 
 

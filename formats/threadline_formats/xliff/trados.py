@@ -122,7 +122,7 @@ class Trados(ToolDialect):
         return [self._unlocked(slot, token) for token in tokens] if self._locks else tokens
 
     def _unlocked(self, slot: Slot, token: InlineToken) -> InlineToken:
-        """Locked text reads as itself, and that is all that its source and target codes share."""
+        """The token, reading as its locked text if it has any. Source and target codes share only that."""
         if isinstance(token, str) or token.element is None:
             return token
         lock = self._locks.get(token.element.get("xid", ""))
@@ -159,7 +159,7 @@ class Trados(ToolDialect):
         self._own_target_locks(slots[0].unit)
 
     def fill(self, slot: Slot, target: Element, tokens: list[InlineToken], as_cdata: bool) -> None:
-        """People's comments on the old text move to the new."""
+        """Fills the target, and moves people's comments on the old text to the new."""
         comments = {tuple(mark.items()): None for mark in comment_marks(target)}
         unit = slot.unit
         for name in self._locks_in(target).keys() - self._source_locks(unit) if self._locks else ():
@@ -205,7 +205,7 @@ class Trados(ToolDialect):
             self._own_locks(unit.children[self.target_tag], self._source_locks(unit))
 
     def _own_locks(self, element: Element, taken: set[str]) -> None:
-        """Each occurrence of locked text needs a unit of its own."""
+        """Gives each occurrence of locked text a unit of its own."""
         for name, code in self._locks_in(element).items():
             if name in taken:
                 copy, new_name = deepcopy(self._locks[name]), f"{_LOCK}{uuid4()}"
@@ -230,17 +230,17 @@ def _standing(definition: Element) -> Standing:
 
 
 def _spaced(mid: str | None) -> str:
-    """A segment that was split is "81_x0020_a" in its mark and "81 a" in its definition."""
+    """A mark's id as its definition spells it: "81_x0020_a", of a split segment, is "81 a"."""
     return (mid or "").replace("_x0020_", " ")
 
 
 def _commented(target: Element) -> Element:
-    """Comments belong inside a segment's mark."""
+    """The element that takes a target's comments: its segment mark, if it has one."""
     return next(iter(segment_marks(target)), target)
 
 
 def _in_mark(sentence: list[InlineToken], mark: Element) -> list[InlineToken]:
-    """The space around a sentence stays outside its mark."""
+    """The sentence inside a segment mark, with the space around it outside."""
     lead, core, trail = trim(sentence)
     start, end = (InlineMarkup(role, mark, wraps=True) for role in (Role.OPEN, Role.CLOSE))
     return [lead, start, *core, end, trail]

@@ -41,7 +41,7 @@ class Comments:
         return [tree.text_of(c) for key in ids for c in self._thread(key) if c.get("user") not in AUTHORS]
 
     def take(self, target: Element | None) -> list[OwnNote]:
-        """A reply that somebody added to one of ours stays, and so does its mark."""
+        """Removes and returns our comments. A reply that somebody added stays, and so does its mark."""
         notes = []
         for mark in comment_marks(target):
             key = mark.get(_REFERENCE)
@@ -67,7 +67,7 @@ class Comments:
         return list(self._definitions[key].iter("{*}Comment")) if key in self._definitions else []
 
     def _drop(self, element: Element) -> None:
-        """With the containers that it leaves empty."""
+        """Removes a comment, with the containers that it leaves empty."""
         parent = element.getparent()
         tree.remove(element)
         if parent is not None and parent is not self._root and next(iter(parent), None) is None:

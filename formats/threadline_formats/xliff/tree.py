@@ -10,7 +10,7 @@ from threadline_formats.xmlfile import Element, legal_text
 
 
 def namespace(element: Element) -> str:
-    """In braces, ready to go before a local name; empty if there is none."""
+    """An element's namespace in braces, ready to go before a local name; empty if there is none."""
     tag = str(element.tag)
     return tag[: tag.rfind("}") + 1]
 
@@ -99,7 +99,7 @@ def unwrap(element: Element) -> None:
 
 
 def set_attributes(element: Element, values: dict[str, str | None]) -> None:
-    """None removes an attribute."""
+    """Sets attributes, and removes those whose value is None."""
     for name, value in values.items():
         if value is None:
             element.attrib.pop(name, None)

@@ -40,7 +40,7 @@ class Standing(NamedTuple):
 
 
 class OwnNote(NamedTuple):
-    """One of ours."""
+    """A note or flag written by Threadline."""
 
     text: str
     is_flag: bool = False
@@ -153,6 +153,6 @@ def note_author(note: Element) -> str | None:
 
 
 def foreign_notes(holder: Element) -> tuple[str, ...]:
-    """Angular's `location` notes only name a line of code."""
+    """Other people's notes, except Angular's `location` notes, which only name a line of code."""
     notes = note_elements(holder)
     return tuple([tree.text_of(note) for note in notes if note_author(note) not in (*AUTHORS, "location")])

@@ -105,7 +105,7 @@ class Version1(Dialect):
         return core if own is None or core.stage is Stage.APPROVED else own
 
     def own_standing(self, slot: Slot) -> Standing | None:
-        """For a tool that keeps status outside the target's `state`."""
+        """The status that a tool keeps outside the target's `state`, if any."""
         return None
 
     def _core_standing(self, slot: Slot) -> Standing:
@@ -166,7 +166,7 @@ class Version1(Dialect):
         return [unit.children[self.target_tag]]
 
     def _mirror(self, segmented: Element, target: Element, slots: Sequence[Slot]) -> None:
-        """The target gets the source's marks and all that lies between them, around what it had."""
+        """Gives the target the source's marks and all that lies between them, around what it had."""
         kept = {slot: deepcopy(slot.target) for slot in slots if slot.target is not None}
         tree.copy_content(segmented, target)
         for slot, mark in zip(slots, segment_marks(target), strict=True):
@@ -223,7 +223,7 @@ class Version1(Dialect):
             element.text = note.text
 
     def _add(self, unit: TransUnit, name: str) -> Element:
-        """After the unit's other XLIFF elements, since extensions must come last."""
+        """Adds an element after the unit's other XLIFF elements, since extensions must come last."""
         last = unit.element[-1]
         if last.tag != self.target_tag and (not local_name(last) or tree.namespace(last) != self.prefix):
             last = next(last.itersiblings((self.prefix or "{}") + "*", preceding=True))

@@ -123,7 +123,7 @@ class Version2(Dialect):
         return sorted(sides, key=sides.__getitem__)
 
     def _complete(self, unit: TransUnit, language: str | None) -> None:
-        """Ignorables get their targets, and no two targets claim one place in the order."""
+        """Gives ignorables their targets, and each target a place of its own in the order."""
         parts = list(unit.element.iterchildren(*self._part_tags))
         targets = [part.find(self._target_tag) for part in parts]
         orders = [None if target is None else number(target.get("order")) for target in targets]
@@ -138,7 +138,7 @@ class Version2(Dialect):
                 target.set("order", str(next(free, place)))
 
     def fill(self, slot: Slot, target: Element, tokens: list[InlineToken], as_cdata: bool) -> None:
-        """A plural form that we add repeats the source's codes, and 2.x wants each to have its own id."""
+        """Fills the target, with new ids for codes that an added plural form repeats, as 2.x requires."""
         inline.fill(target, tokens, as_cdata)
         latest: dict[str, str] = {}
         for position, code in enumerate(target.iterdescendants("*")):

@@ -60,7 +60,7 @@ def _replace(
     outcome: Provenance,
     has_cdata: bool,
 ) -> list[OwnNote]:
-    """Gives a note with the old text where the dialect has no better place for it."""
+    """Writes a slot's target. Returns a note with the old text if the dialect has no better place."""
     slot, pieces = entry.slot, entry.layout.pieces
     tokens = entry.layout.assemble(
         {
@@ -82,7 +82,7 @@ def _replace(
 
 
 def _overwrites(entry: SlotSegments, translations: Mapping[int, Translation]) -> bool:
-    """Not so where the text stays the same, or only the gaps in a draft are filled."""
+    """Whether old text is lost. It is not if it stays the same, or only a draft's gaps are filled."""
     changed = [entry.segments[n] for n, new in translations.items() if entry.segments[n].target != new.target]
     if any(segment.status is Status.DRAFT for segment in entry.segments):
         return any(segment.status is Status.DRAFT for segment in changed)
