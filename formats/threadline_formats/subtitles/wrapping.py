@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from threadline_formats.subtitles import lines
@@ -43,6 +44,9 @@ def width(text: str) -> float:
     return scripts.width(text, LINE_WIDTH / WIDE_LINE_WIDTH)
 
 
+_character_width = lru_cache(maxsize=8192)(width)
+
+
 def wrap(tokens: Sequence[CueToken], most_lines: int, language: str | None) -> list[CueToken]:
     """Keeps the breaks that are there, and adds those that long lines need, up to `most_lines` in all."""
     parts = lines.split(tokens)
@@ -65,7 +69,7 @@ def _broken(line: list[CueToken], count: int, language: str) -> Iterator[list[Cu
     if not costs:
         yield line
         return
-    edges = [0, *accumulate(map(width, text))]
+    edges = [0, *accumulate(map(_character_width, text))]
 
     def badness(place: int) -> float:
         upper, lower = edges[place] - (text[place - 1] == " "), (edges[-1] - edges[place]) / (count - 1)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import count
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 from threadline_formats.text.segment import AnyMarkup, Code, Content, Role, content, join_strings
 
@@ -56,8 +57,6 @@ def pair_tags(
     Each tag is its role and a name that both ends share. `containers` are the positions of closing tags
     that win every overlap, since their element holds the text.
     """
-    if len(tags) < 2:
-        return {}
     unclosed = _unclosed(tags) if overlap is Overlap.LAST_OPENED else ()
     opened, ends = OpenTags(), {}
     for position, (role, name) in enumerate(tags):
@@ -80,32 +79,26 @@ def _unclosed(tags: Sequence[tuple[Role, Hashable]]) -> set[int]:
     return {position for positions in waiting.values() for position in positions}
 
 
-class TagLike(Protocol):
-    """A format's own tag, with the fields that its code takes over."""
-
-    @property
-    def role(self) -> Role: ...
-    @property
-    def kind(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def fixed(self) -> bool: ...
+TagFields = tuple[Role, Hashable, bool, str, str, bool]
+"""A tag's role, its pair's name, whether it is a container, and its code's kind, text and fixed."""
 
 
-def number_tags(tags: Sequence[TagLike], ends: Mapping[int, int], first_id: int = 1) -> list[Code]:
-    """A code for each tag, given the pairs that `pair_tags` found. Half a pair is a fixed single code."""
+@lru_cache(maxsize=1024)  # a file's segments have few patterns of tags
+def number_tags(tags: tuple[TagFields, ...], first_id: int = 1) -> tuple[Code, ...]:
+    """A code for each tag of an XLIFF or TMX segment. A tag that cannot be paired is a fixed single code."""
+    containers = {position for position, (_, _, is_container, *_) in enumerate(tags) if is_container}
+    ends = pair_tags([tag[:2] for tag in tags], Overlap.LAST_OPENED, containers)
     numbered, closings, ids = [], {}, count(first_id)
-    for position, tag in enumerate(tags):
+    for position, (role, _, _, kind, text, fixed) in enumerate(tags):
         if position in ends:
-            code = Code(next(ids), Role.OPEN, tag.kind, "", tag.fixed)
+            code = Code(next(ids), Role.OPEN, kind, "", fixed)
             closings[ends[position]] = closing(code)
         elif position in closings:
             code = closings[position]
         else:
-            code = Code(next(ids), Role.SINGLE, tag.kind, tag.text, tag.fixed or tag.role is not Role.SINGLE)
+            code = Code(next(ids), Role.SINGLE, kind, text, fixed or role is not Role.SINGLE)
         numbered.append(code)
-    return numbered
+    return tuple(numbered)
 
 
 def pair_off(ones: Sequence[Item], others: Sequence[Item], clues: Iterable[Clue[Item]]) -> dict[int, int]:
@@ -143,6 +136,7 @@ def match_codes(
     return matched
 
 
+@lru_cache(maxsize=1024)
 def closing(code: Code) -> Code:
     """The other end of an opening code."""
     return Code(code.id, Role.CLOSE, code.kind, code.text, code.fixed)

@@ -81,7 +81,7 @@ def _read(code: str) -> Language:
         try:
             tag = langcodes.Language.get("-".join(subtags))
             break
-        except langcodes.LanguageTagError:  # subtags out of order, as in Java's no-NO-NY
+        except ValueError:  # subtags out of order, as in Java's no-NO-NY
             subtags.pop()
     base = tag.prefer_macrolanguage().language or "und"
     return Language(

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import repeat
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = "\u3040-\u30ff\uff66-\uff9f"
@@ -37,7 +38,7 @@ def count_wide(text: str) -> int:
 
 def width(text: str, wide: float = 2) -> float:
     """The room that the text takes, in Latin letters. A full-width character takes `wide`, an accent none."""
-    return len(text) if text.isascii() else sum(_character_width(character, wide) for character in text)
+    return len(text) if text.isascii() else sum(map(_character_width, text, repeat(wide)))
 
 
 @lru_cache(maxsize=8192)

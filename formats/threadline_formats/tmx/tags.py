@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from threadline_formats.text.codes import Clue, Overlap, match_codes, number_tags, pair_tags
+from threadline_formats.text.codes import Clue, match_codes, number_tags
 from threadline_formats.text.placeholders import protect
 from threadline_formats.text.segment import Code, Content, Role, content, plain
 from threadline_formats.xmlfile import Element
@@ -69,9 +69,11 @@ def to_codes(source: TaggedText, target: TaggedText) -> CodedUnit:
 
 def _coded(parts: TaggedText, first_id: int) -> dict[Code, Tag]:
     tags = [part for part in parts if not isinstance(part, str)]
-    containers = {position for position, tag in enumerate(tags) if tag.is_container}
-    ends = pair_tags([(tag.role, tag.anchor) for tag in tags], Overlap.LAST_OPENED, containers)
-    return dict(zip(number_tags(tags, ends, first_id), tags, strict=True))
+    # Containers always nest, so they can share one name.
+    fields = [
+        (t.role, () if t.is_container else t.anchor, t.is_container, t.kind, t.text, t.fixed) for t in tags
+    ]
+    return dict(zip(number_tags(tuple(fields), first_id), tags, strict=True))
 
 
 def _filled(parts: TaggedText, codes: Iterator[Code]) -> Content:

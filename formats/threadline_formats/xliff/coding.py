@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from threadline_formats.text.codes import Clue, Overlap, match_codes, number_tags, pair_tags
+from threadline_formats.text.codes import Clue, match_codes, number_tags
 from threadline_formats.text.placeholders import protect, protect_like
 from threadline_formats.text.segment import Code, Content, codes
 from threadline_formats.xliff.tokens import InlineMarkup, InlineToken
@@ -41,9 +41,11 @@ def encode_like(tokens: list[InlineToken], source: CodedTokens, keeps_space: boo
     markup = [token for token in tokens if not isinstance(token, str)]
     numbered = []
     if markup:
-        numbered = _numbered(markup, max((code.id for code in codes(source.content)), default=0) + 1)
-        same = match_codes(dict(zip(numbered, markup, strict=True)), source.markup, _CLUES)
-        numbered = [same.get(code, code) for code in numbered]
+        first_id = max((code.id for code in codes(source.content)), default=0) + 1
+        own = _numbered(markup, first_id)
+        same = match_codes(dict(zip(own, markup, strict=True)), source.markup, _CLUES)
+        ids: dict[int, int] = {}
+        numbered = [same.get(c) or c._replace(id=ids.setdefault(c.id, first_id + len(ids))) for c in own]
     text = _content(tokens, numbered, keeps_space)
     return text if protect(text) is text else protect_like(text, source.content)
 
@@ -52,7 +54,7 @@ def decode(text: Content, source: CodedTokens, escape: Callable[[str], str]) -> 
     return [escape(part) if isinstance(part, str) else source.markup.get(part, part.text) for part in text]
 
 
-def _content(tokens: list[InlineToken], numbered: list[Code], keeps_space: bool) -> Content:
+def _content(tokens: list[InlineToken], numbered: Sequence[Code], keeps_space: bool) -> Content:
     """The tokens with their codes. Unless `keeps_space`, an indented line in mid-sentence becomes a space."""
     remaining = iter(numbered)
     return tuple(
@@ -67,7 +69,5 @@ def _content(tokens: list[InlineToken], numbered: list[Code], keeps_space: bool)
     )
 
 
-def _numbered(markup: list[InlineMarkup], first_id: int) -> list[Code]:
-    containers = {position for position, tag in enumerate(markup) if tag.wraps}
-    ends = pair_tags([(tag.role, tag.link) for tag in markup], Overlap.LAST_OPENED, containers)
-    return number_tags(markup, ends, first_id)
+def _numbered(markup: list[InlineMarkup], first_id: int) -> Sequence[Code]:
+    return number_tags(tuple([(t.role, t.link, t.wraps, t.kind, t.text, t.fixed) for t in markup]), first_id)
