@@ -14,7 +14,7 @@ from threadline.files.documents import open_document, translations
 from threadline.options import Options
 from threadline.results import FileResult
 from threadline_formats.text.segment import Origin, Translation
-from threadline_plugin.page.migration import carried_over
+from threadline_plugin.page.realignment import carried_over
 
 
 class Download(NamedTuple):

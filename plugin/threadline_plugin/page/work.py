@@ -22,7 +22,7 @@ from threadline_formats.terms import Term
 from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.form import chosen_options, stays_local
 from threadline_plugin.page.job_folder import JobFolder, SheetRow, State
-from threadline_plugin.page.migration import places_now
+from threadline_plugin.page.realignment import places_now
 from threadline_plugin.page.wording import reworded
 
 
