@@ -141,7 +141,7 @@ def age(days):
 
 def test_corrections_that_cannot_be_read_do_not_expire(client):
     job = client.translated()
-    corrections = data_folder() / "page" / job.removeprefix("jobs/") / "corrections.json"
+    corrections = data_folder() / "page" / job.removeprefix("jobs/") / "corrections-2.json"
     corrections.write_text('{"1": "Ma propre version"')
     age(31)
     client.get("jobs")

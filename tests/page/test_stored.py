@@ -1,8 +1,13 @@
 """Jobs as earlier releases left them. Beside each folder is what that release answered for it."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -10,8 +15,10 @@ from lxml import etree
 
 from benchmarks.simulator import marked
 from threadline.cache.folders import data_folder
+from threadline_plugin.page.job_folder import JobFolder
 
 FORMAT_1 = Path(__file__).parents[1] / "stored" / "page-job-1"
+FORMAT_2 = FORMAT_1.with_name("page-job-2")
 JOB = "jobs/stored"
 OPEN, CORRECTED, FOLLOWER = 10, 1, 5
 
@@ -68,8 +75,9 @@ def test_a_stored_job_keeps_its_choices_totals_and_terms(client, place, endpoint
     assert fields_of(expected, client.get(JOB).json()) == expected
 
 
-def test_a_stored_job_is_shown_and_downloaded_as_it_was_left(client, place, endpoint):
-    place(FORMAT_1 / "reviewed")
+@pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2], ids=["1", "2"])
+def test_a_stored_job_is_shown_and_downloaded_as_it_was_left(client, place, endpoint, stored):
+    place(stored / "reviewed")
     assert_whole(client)
     assert not endpoint.requests
 
@@ -100,3 +108,100 @@ def test_a_job_stored_at_its_terms_goes_on_with_them_and_its_files(client, place
     assert segments[2]["glossary"] == [["gasket", "Dichtung"], ["impeller", "Laufrad"]]
     assert segments[3]["target"] == ["Schalten Sie die Pumpe aus, bevor Sie das Gehäuse öffnen."]
     assert any("Write for fitters." in request.prompt for request in endpoint.requests)
+
+
+def records(folder):
+    return {path.name: json.loads(path.read_bytes()) for path in folder.glob("*.json")}
+
+
+def test_format_1_migrates_to_the_pinned_format_2_and_keeps_its_last_use(tmp_path):
+    folder = JobFolder(shutil.copytree(FORMAT_1 / "reviewed", tmp_path / "job"))
+    os.utime(folder.state_file, (1_000_000, 1_000_000))
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: folder.state().version, range(4))) == {2}
+    assert records(folder.path) == records(FORMAT_2 / "reviewed")
+    assert folder.state_file.stat().st_mtime == 1_000_000
+
+
+def test_format_2_is_written_back_from_the_engines_types_unchanged(tmp_path):
+    folder = JobFolder(shutil.copytree(FORMAT_2 / "reviewed", tmp_path / "job"))
+    result = folder.result()
+    folder.save_result(result.files[0], result.stopped)
+    folder.save_state(folder.state())
+    folder.save_corrections(folder.corrections())
+    assert records(folder.path) == records(FORMAT_2 / "reviewed")
+
+
+def test_stored_corrections_depend_on_neither_the_prompts_tags_nor_the_rule_for_repeats(
+    client, place, monkeypatch
+):
+    monkeypatch.setattr("threadline.segments.wire.tags_of", lambda source: {})
+    monkeypatch.setattr("threadline_plugin.page.corrections.repeat_keys", None)
+    place(FORMAT_1 / "reviewed")
+    assert units(client.file(JOB, "all").content) == units(answered("reviewed.download.xlf").encode())
+
+
+def test_a_repeat_that_followed_under_an_earlier_rule_goes_on_following(client, place, monkeypatch):
+    monkeypatch.setattr("threadline_plugin.page.corrections.repeat_keys", lambda each, _: range(len(each)))
+    place(FORMAT_1 / "reviewed")
+    answer = client.correct(JOB, CORRECTED, "<b1>Start</b1> drücken, 30 Sekunden warten.").json()
+    assert answer["others"][str(FOLLOWER)]["target"] == answer["target"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (" <B1 >Start</b1>\n&amp;lt; ", ["open", "Start", "close", " &lt;"]),
+        ("&lt;b1&gt; <b1>1 < 2</b1>", ["<b1> ", "open", "1 < 2", "close"]),
+    ],
+)
+def test_every_spelling_that_format_1_saved_keeps_its_meaning(place, line, expected):
+    folder = place(FORMAT_1 / "reviewed")
+    (folder / "corrections.json").write_text(json.dumps({CORRECTED: line}))
+    corrections = JobFolder(folder).corrections()
+    assert list(corrections) == [CORRECTED, FOLLOWER]
+    for correction in corrections.values():
+        assert [part if isinstance(part, str) else part[1] for part in correction.target] == expected
+
+
+# Ends the process, with no cleaning up, just before its nth change to the folder.
+KILLED = """
+import itertools, os, pathlib, sys
+from threadline_plugin.page.job_folder import JobFolder
+
+folder, changes = pathlib.Path(sys.argv[1]), itertools.count(1)
+def kill(event, arguments):
+    if event in ("os.rename", "os.remove") and str(arguments[0]).startswith(str(folder)):
+        if os.path.exists(arguments[0]) and next(changes) == int(sys.argv[2]):
+            os._exit(9)
+sys.addaudithook(kill)
+JobFolder(folder).state()
+"""
+
+
+@pytest.mark.parametrize("change", range(1, 7))
+def test_a_migration_killed_at_any_step_loses_nothing(client, place, change):
+    folder = place(FORMAT_1 / "reviewed")
+    assert subprocess.run([sys.executable, "-c", KILLED, folder, str(change)], check=False).returncode == 9
+    assert_whole(client)
+
+
+def test_a_job_that_cannot_be_migrated_is_left_as_it_is(client, place):
+    folder = place(FORMAT_1 / "reviewed")
+    (folder / "spreading.json").write_text("[1,")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert "damaged" in client.get(JOB).json()["error"]
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_job_from_a_later_version_is_listed_refused_and_kept_until_it_is_removed(client, place):
+    folder = place(FORMAT_2 / "reviewed")
+    (folder / "state.json").write_text('{"version": 3, "steps": []}')
+    os.utime(folder / "state.json", (time.time() - 99 * 86_400,) * 2)
+    before = records(folder)
+    [listed] = client.get("jobs").json()
+    answers = client.get(JOB), client.get(f"{JOB}/review"), client.start(JOB), client.correct(JOB, 0, "Pumpe")
+    assert {answer.json()["error"] for answer in answers} == {listed["refusal"]}
+    assert "later Threadline" in listed["refusal"] and records(folder) == before
+    client.delete(JOB).raise_for_status()
+    assert not folder.exists()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
+from functools import cached_property
 
 from threadline.checks.checks import Checker
 from threadline.events import ignore
@@ -12,12 +13,12 @@ from threadline.memory.glossary import Glossary
 from threadline.options import Options
 from threadline.results import JobResult, Outcome, SegmentResult, Trace
 from threadline.segments import wire
-from threadline.segments.journal import SHORT_WORDS
-from threadline.segments.nodes import trim
+from threadline.segments.repeats import repeat_keys
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.text.segment import Content, Kind, Segment, Status, content, is_legal, plain, prose
-from threadline_formats.text.words import words
+from threadline_formats.text.codes import trim
+from threadline_formats.text.segment import Content, Segment, Status, content, is_legal, prose
 from threadline_plugin.cat.projects import usable_glossaries
+from threadline_plugin.page.schema import Correction, Corrections, loaded_content, stored_content
 
 
 class Drafts:
@@ -30,60 +31,73 @@ class Drafts:
         # The server may since have been started with another job's glossary.
         glossaries = usable_glossaries(options.glossaries, pair, ignore)
         self._checker = Checker(*pair, Glossary.open(glossaries, *pair) if glossaries else None)
-        self._by_text: dict[str, list[int]] = defaultdict(list)
-        for position, each in enumerate(self.segments):
-            self._by_text[plain(each.segment.source).strip()].append(position)
 
-    def alike(self, position: int) -> list[int]:
-        """This segment and its repeats that have the same draft."""
-        own = _likeness(self.segments[position], position)
-        same_text = self._by_text[plain(self.segments[position].segment.source).strip()]
-        return [at for at in same_text if _likeness(self.segments[at], at) == own]
-
-    def corrected(self, position: int, line: str) -> SegmentResult:
-        """Raises if the file could not hold it. Any other doubt becomes a flag."""
-        result = self.segments[position]
-        target = _target(result.segment, line)
-        flags = tuple(finding.message for finding in self._checker.check(result.segment, target))
-        return replace(
-            result,
-            outcome=Outcome.KEPT,
-            target=target,
-            percent=None,
-            flags=flags,
-            problem="",
-            is_reviewed=True,
-        )
-
-    def changes(self, lines: Mapping[int, str], spreading: Sequence[int]) -> dict[int, SegmentResult]:
-        """The corrected segments, and the repeats of those in `spreading`, which follow the last of them."""
-        changed = {at: self.corrected(at, line) for at, line in lines.items()}
-        leaders = {_likeness(self.segments[at], at): at for at in spreading if at in lines}
-        for leader in leaders.values():
-            for at in self.alike(leader):
-                if at not in lines and not _is_persons(self.segments[at]):
-                    follower = self.corrected(at, lines[leader])
-                    changed[at] = replace(follower, outcome=Outcome.REPEAT, trace=Trace(repeats=leader))
+    def corrected(self, corrections: Corrections) -> dict[int, SegmentResult]:
+        """Returns the corrected segments by position, each checked again."""
+        changed = {}
+        for position, correction in corrections.items():
+            draft, target = self.segments[position], loaded_content(correction.target)
+            is_typed = correction.follows is None
+            changed[position] = replace(
+                draft,
+                outcome=Outcome.KEPT if is_typed else Outcome.REPEAT,
+                target=target,
+                percent=None,
+                flags=tuple(finding.message for finding in self._checker.check(draft.segment, target)),
+                trace=draft.trace if is_typed else Trace(repeats=correction.follows),
+                problem="",
+                is_reviewed=True,
+            )
         return changed
+
+    def group(self, position: int, corrections: Corrections) -> set[int]:
+        """Returns a segment, its repeats that have the same draft, and any that already follow it."""
+        draft = _line(self.segments[position].segment, self.segments[position].target)
+        repeats = ((at, self.segments[at]) for at in self._repeats[position])
+        alike = {at for at, each in repeats if _line(each.segment, each.target) == draft}
+        return alike | {at for at, each in corrections.items() if each.follows == position}
+
+    def revised(
+        self, corrections: Corrections, position: int, line: str | None, group: set[int]
+    ) -> Corrections:
+        """Returns the corrections with one saved, or taken back if `line` is None.
+
+        The rest of its group follows the latest correction among them. Raises if the file cannot hold it.
+        """
+        revised = {
+            at: each
+            for at, each in corrections.items()
+            if at != position and (each.follows is None or at not in group)
+        }
+        if line is not None:
+            revised[position] = Correction(stored_content(_target(self.segments[position].segment, line)))
+        leader = next((at for at in reversed(revised) if at in group), None)
+        if leader is not None:
+            shared = _line(self.segments[leader].segment, loaded_content(revised[leader].target))
+            for at in sorted(group - revised.keys()):
+                if not _is_persons(self.segments[at]):
+                    revised[at] = Correction(
+                        stored_content(_target(self.segments[at].segment, shared)), leader
+                    )
+        return revised
+
+    @cached_property
+    def _repeats(self) -> list[list[int]]:
+        """Lists for each segment those that may share its translation, itself included."""
+        keys = repeat_keys([each.segment for each in self.segments], self.result.files[0].source_language)
+        positions: dict[Hashable, list[int]] = defaultdict(list)
+        for position, key in enumerate(keys):
+            positions[key].append(position)
+        return [positions[key] for key in keys]
 
 
 def _is_persons(result: SegmentResult) -> bool:
     return result.outcome is Outcome.KEPT and result.segment.status in (Status.TRANSLATED, Status.PROTECTED)
 
 
-def _likeness(result: SegmentResult, position: int) -> object:
-    """Equal for repeats with one draft. A cue or a lone word has only those that the engine found."""
-    segment, tags = result.segment, wire.tags_of(result.segment.source)
-    is_short = (
-        segment.kind is not Kind.HEADING and sum(map(bool, words(prose(segment.source)))) <= SHORT_WORDS
-    )
-    place = position if result.trace.repeats is None else result.trace.repeats
-    return (
-        (wire.encode(segment.source, tags), wire.encode(result.target, tags)),
-        tuple((code.text, code.fixed) for code in tags),
-        (segment.notes, segment.max_length, segment.languages),
-        place if is_short or segment.kind is Kind.CUE else None,
-    )
+def _line(segment: Segment, target: Content) -> str:
+    """Returns a target with its codes as tags, which read the same in every repeat."""
+    return wire.encode(target, wire.tags_of(segment.source))
 
 
 def _target(segment: Segment, line: str) -> Content:

@@ -50,7 +50,7 @@ def translated_file(
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
-    """For formats whose notes go in a file beside them."""
+    """Returns one archive, for formats whose notes go in a file beside them."""
     buffer = BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in sorted(files.items()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from threadline.models import providers
@@ -12,8 +12,8 @@ from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import GLOSSARY_SUFFIXES
 from threadline_formats.text import languages
 from threadline_formats.tmx.memories import MEMORY_SUFFIXES
+from threadline_plugin.page.schema import SERVERS_OWN, Choices
 
-SERVERS_OWN = "server"
 ACCEPTED = {"document": tuple(SUFFIXES), "memory": MEMORY_SUFFIXES, "glossary": GLOSSARY_SUFFIXES}
 
 _TITLES = {"openai": "OpenAI", "deepseek": "DeepSeek", "openrouter": "OpenRouter"}
@@ -28,16 +28,6 @@ _OF_THE_MODEL = (
     *("base_url", "api_key", "embedder", "embedder_url", "concurrency", "passage_size", "context_window"),
     *("timeout", "request_fields", "price"),
 )
-
-
-@dataclass(frozen=True)
-class Choices:
-    provider: str = SERVERS_OWN
-    model: str = ""
-    source: str = ""
-    target: str = ""
-    formality: str = ""
-    instructions: str = ""
 
 
 def offer(server: Options) -> dict[str, Any]:
@@ -96,19 +86,27 @@ def _address(options: Options) -> providers.Address:
     return providers.address(options.model, options.base_url, options.api_key, local_only=False)
 
 
+def recipient(options: Options) -> tuple[str, str] | None:
+    """Returns the model and the host that text goes to, or None for the built-in model."""
+    if providers.is_embedded(options):
+        return None
+    address = _address(options)
+    return address.model, address.host
+
+
 def stays_local(options: Options) -> bool:
     return providers.is_embedded(options) or _address(options).is_local
 
 
 def missing_key(options: Options) -> str:
-    """The variable that should hold the model's key, if it does not."""
+    """Returns the variable that should hold the model's key, if it does not."""
     if providers.is_embedded(options) or _address(options).key:
         return ""
     return _address(options).provider.key_variable
 
 
 def with_key(options: Options, key: str) -> Options:
-    """A pasted key goes to the chosen provider's own address, for one run."""
+    """Returns the options with a pasted key, which goes only to the chosen provider's own address."""
     if not (variable := missing_key(options)):
         return options
     if not key.strip():

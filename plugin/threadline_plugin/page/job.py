@@ -16,11 +16,11 @@ from threadline.report import report_html
 from threadline.report.data import language_data, review_data, segment_data
 from threadline.results import JobResult
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.xmlfile import legal_text
 from threadline_plugin.page import form, work
 from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.downloads import Download, translated_file
-from threadline_plugin.page.job_folder import JobFolder, SheetRow, State
+from threadline_plugin.page.job_folder import JobFolder
+from threadline_plugin.page.schema import SheetRow, State, loaded_totals
 from threadline_plugin.page.wording import reworded
 
 PageStep = Callable[[Options, JobFolder, State, work.Activity], None]
@@ -30,7 +30,7 @@ _log = logging.getLogger("threadline")
 
 
 class PageJob:
-    """All that matters is in its folder, so that another server can take it up."""
+    """Runs a job's steps and serves its review. It keeps all in its folder, for any server to take up."""
 
     def __init__(self, folder: JobFolder, server: Options) -> None:
         self.folder, self._server = folder, server
@@ -69,8 +69,14 @@ class PageJob:
         overview, state = self.overview(), self.folder.state()
         references = [upload.name for upload in state.uploads[1:]]
         references += [path.name for path in (*self._server.memories, *self._server.glossaries)]
-        missing_key = form.missing_key(self.options())
-        return {**asdict(state), **overview, "references": references, "missing_key": missing_key}
+        return {
+            **asdict(state),
+            **overview,
+            "estimate": asdict(loaded_totals(state.estimate)),
+            "spent": asdict(loaded_totals(state.spent)),
+            "references": references,
+            "missing_key": form.missing_key(self.options()),
+        }
 
     def start(self, name: str, key: str) -> None:
         with self._lock:
@@ -118,29 +124,25 @@ class PageJob:
             work.approve_terms(self.folder, state, rows)
 
     def correct(self, position: int, line: str | None) -> dict[str, Any]:
-        """None takes a correction back. Gives the segment for the view, and its repeats as `others`."""
+        """Saves a correction, or with None takes it back. Returns the segment, with repeats as `others`."""
         drafts = _drafts(self, self._steps_ended)
         if not 0 <= position < len(drafts.segments):
             raise ThreadlineError("There is no such segment")
         with self._lock:
-            lines = self.folder.corrections()
-            spreading = [at for at in self.folder.spreading() if at != position]
-            if line is None:
-                lines.pop(position, None)
-            else:
-                lines[position] = legal_text(line)
-                spreading.append(position)
-            alike = drafts.alike(position)
-            changed = drafts.changes({at: lines[at] for at in alike if at in lines}, spreading)
-            self.folder.save_corrections(lines, spreading)
+            corrections = self.folder.corrections()
+            group = drafts.group(position, corrections)
+            corrections = drafts.revised(corrections, position, line, group)
+            self.folder.save_corrections(corrections)
         self.folder.renew()
-        shown = {at: segment_data(changed.get(at, drafts.segments[at]), at, at in changed) for at in alike}
+        changed = drafts.corrected({at: corrections[at] for at in group if at in corrections})
+        shown = {at: segment_data(changed.get(at, drafts.segments[at]), at, at in changed) for at in group}
         return shown.pop(position) | ({"others": shown} if shown else {})
 
     def _corrected(self) -> tuple[JobResult, Collection[int]]:
         drafts = _drafts(self, self._steps_ended)
         with self._lock:
-            changed = drafts.changes(self.folder.corrections(), self.folder.spreading())
+            corrections = self.folder.corrections()
+        changed = drafts.corrected(corrections)
         segments = [changed.get(at, draft) for at, draft in enumerate(drafts.segments)]
         return replace(drafts.result, files=[replace(drafts.result.files[0], segments=segments)]), changed
 
@@ -162,7 +164,7 @@ class PageJob:
 
 @lru_cache(maxsize=2)
 def _drafts(job: PageJob, steps_ended: int) -> Drafts:
-    """Only the results under review are held in memory, each until its job has worked again."""
+    """Returns a job's drafts, which stay in memory while under review and until the job works again."""
     if job.folder.state().stage != "review":
         raise ThreadlineError("This job has not been translated yet")
     return Drafts(job.folder.result(), job.options())

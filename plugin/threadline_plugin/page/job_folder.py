@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PureWindowsPath
-from typing import Any, BinaryIO, Literal, NamedTuple, TypeVar, cast
+from typing import Any, BinaryIO, NamedTuple, TypeVar, cast
 
-from pydantic import TypeAdapter, ValidationError
+from filelock import FileLock
+from pydantic import TypeAdapter
 
-from threadline.results import JobResult, Totals
+from threadline.results import FileResult, JobResult
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import atomic_write, read_bytes
-from threadline_plugin.page.form import ACCEPTED, Choices
+from threadline_formats.garbage import collected_rarely
+from threadline_plugin.page import migration, schema
+from threadline_plugin.page.form import ACCEPTED
+from threadline_plugin.page.schema import VERSION, Corrections, State, StoredResult, StoredUpload
 
 T = TypeVar("T")
 
+# With the version in their names, a migration writes beside the old files and never over them.
+_STATE, _RESULT, _CORRECTIONS = "state.json", f"result-{VERSION}.json", f"corrections-{VERSION}.json"
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*]')
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Upload(NamedTuple):
@@ -29,52 +40,10 @@ class Upload(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stored:
-    role: str
-    name: str
-    """As the user knows it. It is shown, and never used as a path."""
-    file: str
-
-
-@dataclass
-class SheetRow:
-    source: str
-    target: str
-    sentence: str = ""
-    is_approved: bool = True
-
-
-@dataclass
-class State:
-    choices: Choices
-    uploads: list[Stored]
-    stage: Literal["estimate", "terms", "begun", "review"] = "estimate"
-    """A job that is `begun` and not at work was cut off before it had a result."""
-    destination: str = ""
-    is_local: bool = True
-    source_language: str | None = None
-    target_language: str = ""
-    notices: list[str] = field(default_factory=list)
-    estimate: Totals = field(default_factory=Totals)
-    spent: Totals = field(default_factory=Totals)
-    has_terms: bool = False
-    terms: list[SheetRow] = field(default_factory=list)
-    version: Literal[1] = 1
-    """Of the folder's format."""
-
-    @property
-    def document(self) -> Stored:
-        return self.uploads[0]
-
-
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
-
-
-@dataclass(frozen=True)
 class JobFolder:
     path: Path
 
-    def store(self, uploads: Sequence[Upload]) -> list[Stored]:
+    def store(self, uploads: Sequence[Upload]) -> list[StoredUpload]:
         stored = []
         for number, (role, given, content) in enumerate(uploads):
             name = PureWindowsPath(_NOT_IN_NAMES.sub("_", given)).name[-150:]
@@ -83,7 +52,7 @@ class JobFolder:
                 raise ThreadlineError(
                     f"{name} is not a kind of {role} that Threadline reads ({' '.join(ACCEPTED[role])})"
                 )
-            stored.append(Stored(role, name, f"upload-{number}{suffix}"))
+            stored.append(StoredUpload(role, name, f"upload-{number}{suffix}"))
             with atomic_write(self.path / stored[-1].file) as file:
                 shutil.copyfileobj(content, file)
         return stored
@@ -93,49 +62,82 @@ class JobFolder:
 
     @property
     def state_file(self) -> Path:
-        return self.path / "state.json"
+        return self.path / _STATE
 
     @property
     def approved_terms(self) -> Path:
         return self.path / "terms.csv"
 
     def state(self) -> State:
-        return self._read(self.state_file.name, State)
+        return self._read(_STATE, State)
 
     def save_state(self, state: State) -> None:
-        self._write(self.state_file.name, State, state)
+        self._write(_STATE, State, state)
 
     def result(self) -> JobResult:
-        return self._read("result.json", JobResult)
+        with collected_rarely(), _reporting_damage():
+            return schema.loaded_result(self._read(_RESULT, StoredResult), self.state())
 
-    def save_result(self, result: JobResult) -> None:
-        # Most of a segment's fields are empty, and reading them back takes time and memory.
-        self._write("result.json", JobResult, result, exclude_defaults=True)
+    def save_result(self, file: FileResult, stopped: str) -> None:
+        with collected_rarely():
+            self._write(_RESULT, StoredResult, schema.stored_result(file, stopped))
 
-    def corrections(self) -> dict[int, str]:
-        """By position, each a line with its codes as tags."""
-        return self._read("corrections.json", dict[int, str])
+    def corrections(self) -> Corrections:
+        return self._read(_CORRECTIONS, Corrections)
 
-    def spreading(self) -> list[int]:
-        """The corrections that repeats follow, the latest last. A folder need not have any."""
-        return self._read("spreading.json", list[int]) if (self.path / "spreading.json").exists() else []
-
-    def save_corrections(self, corrections: dict[int, str], spreading: list[int]) -> None:
-        self._write("corrections.json", dict[int, str], corrections)
-        self._write("spreading.json", list[int], spreading)
+    def save_corrections(self, corrections: Corrections) -> None:
+        self._write(_CORRECTIONS, Corrections, corrections)
 
     def renew(self) -> None:
-        """A job expires by the time of its last use."""
+        """Puts off the job's expiry, which counts from its last use."""
         self.state_file.touch()
 
     def _read(self, name: str, kind: type[T]) -> T:
-        try:
+        with _reporting_damage():
+            self._bring_up_to_date()
             return cast(T, _adapter(kind).validate_json(read_bytes(self.path / name)))
-        except ValidationError as error:
-            raise ThreadlineError(
-                "This job's files are damaged. Start it again: finished segments are not paid for twice"
-            ) from error
 
-    def _write(self, name: str, kind: type[T], value: T, exclude_defaults: bool = False) -> None:
+    def _write(self, name: str, kind: type[T], value: T) -> None:
+        # Most of a segment's fields are empty, and reading them back takes time and memory.
         with atomic_write(self.path / name) as file:
-            file.write(_adapter(kind).dump_json(value, exclude_defaults=exclude_defaults))
+            file.write(_adapter(kind).dump_json(value, exclude_defaults=True))
+
+    def _json(self, name: str) -> Any:
+        return json.loads(read_bytes(self.path / name))
+
+    def _bring_up_to_date(self) -> None:
+        version = self._json(_STATE)["version"]
+        if version > VERSION:
+            raise ThreadlineError("This job was stored by a later Threadline. Upgrade to open it")
+        if version < VERSION:
+            with FileLock(self.path / "migration.lock"), collected_rarely():
+                if self._json(_STATE)["version"] < VERSION:  # unless another thread or server was first
+                    self._migrate()
+
+    def _migrate(self) -> None:
+        """Migrates a job of format 1, which stays whole until its state is replaced in one step."""
+
+        def write(name: str, kind: type[T], data: object) -> None:
+            self._write(name, kind, _adapter(kind).validate_python(data))
+
+        last_use, segments = self.state_file.stat().st_mtime, []
+        if (self.path / migration.RESULT).exists():
+            result = migration.result(self._json(migration.RESULT))
+            write(_RESULT, StoredResult, result)
+            segments = result["segments"]
+        lines, spreading = self._json(migration.CORRECTIONS), self._json(migration.SPREADING)
+        write(_CORRECTIONS, Corrections, migration.corrections(lines, spreading, segments))
+        write(_STATE, State, migration.state(self._json(_STATE)))
+        os.utime(self.state_file, (last_use, last_use))
+        for name in (migration.RESULT, migration.CORRECTIONS, migration.SPREADING):
+            (self.path / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def _reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ThreadlineError(
+            "This job's files are damaged. Start it again: finished segments are not paid for twice"
+        ) from error

@@ -17,9 +17,9 @@ from threadline.options import Options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin.errors import NotOpenError
 from threadline_plugin.page import work
-from threadline_plugin.page.form import Choices
 from threadline_plugin.page.job import PageJob
-from threadline_plugin.page.job_folder import JobFolder, State, Upload
+from threadline_plugin.page.job_folder import JobFolder, Upload
+from threadline_plugin.page.schema import VERSION, Choices, State
 from threadline_plugin.page.wording import reworded
 
 MOST_JOBS, MOST_AT_WORK, MOST_UPLOADS = 20, 2, 20
@@ -49,9 +49,13 @@ class JobStore:
     def overviews(self) -> list[dict[str, Any]]:
         self.expire()
         found = []
-        for name in self._folders():
-            with suppress(ThreadlineError):
+        for name, path in self._folders().items():
+            try:
                 found.append(self.get(name).overview())
+            except ThreadlineError as error:
+                with suppress(FileNotFoundError):  # a job without a state is still being uploaded
+                    changed = JobFolder(path).state_file.stat().st_mtime
+                    found.append({"id": name, "name": "A job", "changed": changed, "refusal": str(error)})
         return sorted(found, key=lambda overview: -overview["changed"])
 
     def add(self, choices: Choices, uploads: Sequence[Upload]) -> PageJob:
@@ -61,8 +65,8 @@ class JobStore:
         folder, stored = self._new_folder(), []
         try:
             stored = folder.store(uploads)
-            folder.save_corrections({}, [])
-            state = State(choices, stored)
+            folder.save_corrections({})
+            state = State(VERSION, choices, stored)
             work.estimate(work.job_options(self._options, folder, state), folder, state)
         except Exception as error:
             _erase(folder.path)
@@ -122,7 +126,7 @@ def _has_expired(folder: JobFolder, keep_s: float) -> bool:
 
 
 def _erase(path: Path) -> None:
-    """With all that the cache holds for its uploads alone."""
+    """Deletes a job's folder, and all that the cache holds for its uploads alone."""
     for upload in path.glob("upload-*"):
         with suppress(ThreadlineError):
             housekeeping.clear(upload, spare_shared=True)

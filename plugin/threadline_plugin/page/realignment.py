@@ -1,4 +1,4 @@
-"""A stored job whose file another release, or other options, cut into other segments or codes."""
+"""Fits a stored job to its file, when another release or other options cut that into other segments."""
 
 from __future__ import annotations
 

@@ -26,10 +26,11 @@ from pydantic import Json
 from threadline.options import Options
 from threadline.report.html import POLICY, VIEW_SCRIPTS, VIEW_STYLES, joined_assets
 from threadline_plugin.page.downloads import Download
-from threadline_plugin.page.form import Choices, offer
+from threadline_plugin.page.form import offer
 from threadline_plugin.page.job import PageJob
-from threadline_plugin.page.job_folder import SheetRow, Upload
+from threadline_plugin.page.job_folder import Upload
 from threadline_plugin.page.job_store import JobStore
+from threadline_plugin.page.schema import Choices, SheetRow
 
 _PACKAGE = "threadline_plugin.page"
 _PAGE_SCRIPTS = (

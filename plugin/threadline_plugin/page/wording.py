@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from threadline_plugin.page.job_folder import Stored
+from threadline_plugin.page.schema import StoredUpload
 
 _FOR_THE_PAGE = {
     "Add --to, as in --to de": "Choose a target language",
@@ -18,7 +18,7 @@ _FOR_THE_PAGE = {
 }
 
 
-def reworded(message: str, folder: Path, uploads: Sequence[Stored]) -> str:
+def reworded(message: str, folder: Path, uploads: Sequence[StoredUpload]) -> str:
     message = message.replace(f"{folder}{os.sep}", "")
     for old, new in (*_FOR_THE_PAGE.items(), *((upload.file, upload.name) for upload in uploads)):
         message = message.replace(old, new)

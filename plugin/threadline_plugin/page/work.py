@@ -6,23 +6,22 @@ import threading
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
 from threadline.events import Event, Notice, Preparing, Progress
 from threadline.files.translate import Batch, cost
 from threadline.job.engine import Engine
-from threadline.models.chat import Usage
 from threadline.options import Options
 from threadline.results import JobResult, Outcome, SegmentResult, Totals
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.glossary import write_glossary
 from threadline_formats.terms import Term
 from threadline_plugin.page.corrections import Drafts
-from threadline_plugin.page.form import chosen_options, stays_local
-from threadline_plugin.page.job_folder import JobFolder, SheetRow, State
+from threadline_plugin.page.form import chosen_options, recipient, stays_local
+from threadline_plugin.page.job_folder import JobFolder
 from threadline_plugin.page.realignment import places_now
+from threadline_plugin.page.schema import SheetRow, State, loaded_totals, stored_totals
 from threadline_plugin.page.wording import reworded
 
 
@@ -44,7 +43,7 @@ class Activity:
 
 
 def job_options(server: Options, folder: JobFolder, state: State) -> Options:
-    """Uploads outrank the server's memories and glossaries, and any glossary the approved terms."""
+    """Returns a job's options. Its uploads outrank the server's files, and approved terms come last."""
     approved = [folder.approved_terms] if folder.approved_terms.exists() else []
     return replace(
         chosen_options(server, state.choices),
@@ -61,14 +60,16 @@ def _batch(
     activity: Activity,
     corrected: Mapping[int, SegmentResult] | None = None,
 ) -> Iterator[Batch]:
+    if state.destination and (
+        recipient(options) != state.recipient or (state.is_local and not stays_local(options))
+    ):
+        raise ThreadlineError(
+            f"Threadline now runs with another model than this job was set up for. {state.destination}"
+            " Start Threadline as before, or start a new job"
+        )
     # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
     store = Store(cache_folder(), options.keep_days) if options.keep_days else Store(folder.path)
     with Engine(options, activity.hear, store) as engine:
-        if state.destination not in ("", engine.model.destination):
-            raise ThreadlineError(
-                f"Threadline now runs with another model than this job was set up for. {state.destination}"
-                " Start Threadline as before, or start a new job"
-            )
         yield Batch(engine, folder.files(state, "document"), corrected=corrected)
 
 
@@ -79,8 +80,8 @@ def estimate(options: Options, folder: JobFolder, state: State) -> None:
         # Approved terms become a glossary, and a glossary has one language pair.
         state.has_terms = len(batch.jobs) == 1 and bool(batch.jobs[0].terms(translate=False))
     [file] = result.files
-    state.destination, state.estimate = result.destination, result.figures
-    state.is_local = stays_local(options)
+    state.destination, state.estimate = result.destination, stored_totals(result.figures)
+    state.recipient, state.is_local = recipient(options), stays_local(options)
     state.source_language, state.target_language = file.source_language, file.target_language
     notices = [notice.message for notice in activity.notices if not isinstance(notice, Preparing)]
     notices += file.warnings
@@ -96,7 +97,7 @@ def propose_terms(options: Options, folder: JobFolder, state: State, activity: A
         terms = job.terms(stop=activity.stop)
     state.terms = [SheetRow(t.source, "".join(t.targets), t.note, bool(t.targets)) for t in terms]
     state.stage = "terms"
-    _spend(state, options, job.usage, 0)
+    _spend(state, options, Totals(usage=job.usage))
     folder.save_state(state)
 
 
@@ -112,8 +113,8 @@ def approve_terms(folder: JobFolder, state: State, rows: list[SheetRow]) -> None
 
 def translate(options: Options, folder: JobFolder, state: State, activity: Activity) -> None:
     is_resumed = state.stage == "review"
-    lines = folder.corrections() if is_resumed else {}
-    corrected = Drafts(folder.result(), options).changes(lines, folder.spreading()) if lines else {}
+    corrections = folder.corrections()
+    corrected = Drafts(folder.result(), options).corrected(corrections) if corrections else {}
     with _batch(options, folder, state, activity, corrected) as batch:
         if not is_resumed:
             folder.save_state(replace(state, stage="begun"))
@@ -125,19 +126,18 @@ def translate(options: Options, folder: JobFolder, state: State, activity: Activ
             raise
     if is_resumed:
         _keep_earlier(result, folder.result(), corrected)
-    _spend(state, options, result.figures.usage, result.figures.seconds)
+    _spend(state, options, result.figures)
     [file] = result.files
-    file.input = Path(state.document.name)
     file.warnings = [reworded(line, folder.path, state.uploads) for line in file.warnings]
     stopped = reworded(result.stopped, folder.path, state.uploads)
-    folder.save_result(replace(result, figures=state.spent, stopped=stopped))
+    folder.save_result(file, stopped)
     folder.save_state(replace(state, stage="review"))
 
 
 def _keep_earlier(result: JobResult, earlier: JobResult, corrected: Container[int]) -> None:
-    """What the user may have reviewed stays as it is, even if the journal has lost it since.
+    """Keeps the earlier drafts in `result`, even if the journal has lost them since.
 
-    So does what lies under a correction, which can be taken back.
+    The user may have reviewed them. What lies under a correction stays too, since that can be taken back.
     """
     kept, fresh = earlier.files[0].segments, result.files[0].segments
     places = places_now([each.segment for each in kept], [each.segment for each in fresh])
@@ -147,13 +147,10 @@ def _keep_earlier(result: JobResult, earlier: JobResult, corrected: Container[in
     ]
 
 
-def _spend(state: State, options: Options, usage: Usage, seconds: float) -> None:
-    """Totals run over all of a job's steps."""
-    usage = replace(usage)
-    usage.add(state.spent.usage)
-    state.spent = Totals(
-        state.estimate.bands,
-        usage=usage,
-        seconds=state.spent.seconds + seconds,
-        cost=cost(usage, options.price),
-    )
+def _spend(state: State, options: Options, step: Totals) -> None:
+    """Adds a step's requests and time to the job's totals."""
+    spent = loaded_totals(state.spent)
+    spent.usage.add(step.usage)
+    spent.seconds += step.seconds
+    spent.bands, spent.cost = loaded_totals(state.estimate).bands, cost(spent.usage, options.price)
+    state.spent = stored_totals(spent)

@@ -65,7 +65,7 @@ async function startStep(job, step) {
 
 /** The stage is asked afresh, since another tab may have taken the job further. */
 async function removeJob(job) {
-  const { stage } = await api("GET", `jobs/${job.id}/progress`);
+  const { stage } = job.refusal ? {} : await api("GET", `jobs/${job.id}/progress`);
   const isMeant = stage === "estimate" || confirm(`Remove ${job.name}, with its corrections?`);
   if (isMeant) await api("DELETE", `jobs/${job.id}`);
 }

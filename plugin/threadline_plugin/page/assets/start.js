@@ -122,9 +122,9 @@ function jobList(jobs, keepDays) {
         "a",
         { href: `#job=${job.id}` },
         h("b", h("bdi", job.name)),
-        h("span.aside", `${languagePair(job)} · ${when}`),
+        h("span.aside", `${job.refusal ?? languagePair(job)} · ${when}`),
       ),
-      h("span.badge.machine", job.activity ? "At work" : STAGES[job.stage]),
+      h("span.badge.machine", job.refusal ? "Cannot be opened" : job.activity ? "At work" : STAGES[job.stage]),
       button("quiet", "Remove", remove, { "aria-label": `Remove ${job.name}` }),
     );
   };
