@@ -21,7 +21,7 @@ from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.downloads import Download, translated_file
 from threadline_plugin.page.job_folder import JobFolder
 from threadline_plugin.page.schema import SheetRow, State, loaded_totals
-from threadline_plugin.page.wording import reworded
+from threadline_plugin.page.wording import explained, with_users_names
 
 PageStep = Callable[[Options, JobFolder, State, work.Activity], None]
 
@@ -42,8 +42,8 @@ class PageJob:
     def options(self) -> Options:
         return work.job_options(self._server, self.folder, self.folder.state())
 
-    def reworded(self, message: str) -> str:
-        return reworded(message, self.folder.path, self.folder.state().uploads)
+    def _shown(self, message: str) -> str:
+        return with_users_names(message, self.folder.path, self.folder.state().uploads)
 
     def overview(self) -> dict[str, Any]:
         # In this order, so that a step that ends meanwhile is never shown as idle at its old stage.
@@ -61,7 +61,7 @@ class PageJob:
                 "name": activity.name,
                 "done": activity.done,
                 "total": activity.total,
-                "said": self.reworded("".join(notice.message for notice in activity.notices[-1:])),
+                "said": self._shown("".join(notice.message for notice in activity.notices[-1:])),
             },
         }
 
@@ -97,7 +97,7 @@ class PageJob:
         except CancelledError:
             pass
         except ThreadlineError as error:
-            self._failure = reworded(str(error), self.folder.path, state.uploads)
+            self._failure = explained(error, self.folder.path, state.uploads)
         except Exception as error:
             _log.exception("A page job failed")
             self._failure = f"Threadline failed ({type(error).__name__}). Finished segments are kept"
@@ -159,7 +159,7 @@ class PageJob:
         result, corrected = self._corrected()
         [upload] = self.folder.files(self.folder.state(), "document")
         made = translated_file(upload, result.files[0], corrected, self.options(), notes)
-        return made._replace(warnings=[self.reworded(line) for line in made.warnings])
+        return made._replace(warnings=[self._shown(line) for line in made.warnings])
 
 
 @lru_cache(maxsize=2)

@@ -20,7 +20,7 @@ from threadline_plugin.page import work
 from threadline_plugin.page.job import PageJob
 from threadline_plugin.page.job_folder import JobFolder, Upload
 from threadline_plugin.page.schema import VERSION, Choices, State
-from threadline_plugin.page.wording import reworded
+from threadline_plugin.page.wording import explained
 
 MOST_JOBS, MOST_AT_WORK, MOST_UPLOADS = 20, 2, 20
 _DAY_S = 86_400
@@ -71,7 +71,7 @@ class JobStore:
         except Exception as error:
             _erase(folder.path)
             if isinstance(error, ThreadlineError):
-                raise ThreadlineError(reworded(str(error), folder.path, stored)) from error
+                raise ThreadlineError(explained(error, folder.path, stored)) from error
             raise
         return self.get(folder.path.name)
 

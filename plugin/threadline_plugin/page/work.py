@@ -22,7 +22,7 @@ from threadline_plugin.page.form import chosen_options, recipient, stays_local
 from threadline_plugin.page.job_folder import JobFolder
 from threadline_plugin.page.realignment import places_now
 from threadline_plugin.page.schema import SheetRow, State, loaded_totals, stored_totals
-from threadline_plugin.page.wording import reworded
+from threadline_plugin.page.wording import with_users_names
 
 
 @dataclass
@@ -87,7 +87,7 @@ def estimate(options: Options, folder: JobFolder, state: State) -> None:
     notices += file.warnings
     if options.embedder:
         notices.append(f"The embedder {options.embedder} also reads the text.")
-    state.notices = [reworded(line, folder.path, state.uploads) for line in dict.fromkeys(notices)]
+    state.notices = [with_users_names(line, folder.path, state.uploads) for line in dict.fromkeys(notices)]
     folder.save_state(state)
 
 
@@ -128,8 +128,8 @@ def translate(options: Options, folder: JobFolder, state: State, activity: Activ
         _keep_earlier(result, folder.result(), corrected)
     _spend(state, options, result.figures)
     [file] = result.files
-    file.warnings = [reworded(line, folder.path, state.uploads) for line in file.warnings]
-    stopped = reworded(result.stopped, folder.path, state.uploads)
+    file.warnings = [with_users_names(line, folder.path, state.uploads) for line in file.warnings]
+    stopped = with_users_names(result.stopped, folder.path, state.uploads)
     folder.save_result(file, stopped)
     folder.save_state(replace(state, stage="review"))
 
