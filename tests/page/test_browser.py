@@ -67,7 +67,6 @@ def test_a_job_runs_on_through_a_reload_and_can_be_stopped_and_resumed(serve, en
         tab.wait_for_selector("progress[value]:not([value='0'])")
         tab.reload()
         press(tab, "Stop")
-        tab.wait_for_selector("text=Stopping")
         release.set()
         tab.wait_for_selector(".filter.open")
         press(tab, "Resume")

@@ -56,13 +56,18 @@ class PageJob:
             "changed": self.folder.state_file.stat().st_mtime,
             "destination": state.destination,
             "failure": self._failure,
-            "activity": activity
-            and {
-                "name": activity.name,
-                "done": activity.done,
-                "total": activity.total,
-                "said": self._shown("".join(notice.message for notice in activity.notices[-1:])),
-            },
+            "activity": activity and self._progress(activity),
+        }
+
+    def _progress(self, activity: work.Activity) -> dict[str, Any]:
+        delay, is_stopping = activity.delay, activity.stop.is_set()
+        return {
+            "name": activity.name,
+            "done": activity.done,
+            "total": activity.total,
+            "is_stopping": is_stopping,
+            "delay": self._shown(delay.message) if delay and not is_stopping else "",
+            "said": self._shown(activity.notices[-1]) if activity.notices else "",
         }
 
     def details(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
-from threadline.events import Event, Notice, Preparing, Progress
+from threadline.events import Destination, Event, Notice, Preparing, Progress, Waiting
 from threadline.files.translate import Batch, cost
 from threadline.job.engine import Engine
 from threadline.options import Options
@@ -31,15 +31,19 @@ class Activity:
 
     name: str
     stop: threading.Event = field(default_factory=threading.Event)
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
     done: int = 0
     total: int = 0
+    delay: Waiting | Preparing | None = None
+    """Why nothing is being translated, until something is again."""
 
     def hear(self, event: Event) -> None:
         if isinstance(event, Progress):
-            self.done, self.total = event.done, event.total
-        else:
-            self.notices.append(event)
+            self.done, self.total, self.delay = event.done, event.total, None
+        elif isinstance(event, Waiting | Preparing):
+            self.delay = event
+        elif isinstance(event, Notice) and not isinstance(event, Destination):
+            self.notices.append(event.message)
 
 
 def job_options(server: Options, folder: JobFolder, state: State) -> Options:
@@ -83,8 +87,7 @@ def estimate(options: Options, folder: JobFolder, state: State) -> None:
     state.destination, state.estimate = result.destination, stored_totals(result.figures)
     state.recipient, state.is_local = recipient(options), stays_local(options)
     state.source_language, state.target_language = file.source_language, file.target_language
-    notices = [notice.message for notice in activity.notices if not isinstance(notice, Preparing)]
-    notices += file.warnings
+    notices = [*activity.notices, *file.warnings]
     if options.embedder:
         notices.append(f"The embedder {options.embedder} also reads the text.")
     state.notices = [with_users_names(line, folder.path, state.uploads) for line in dict.fromkeys(notices)]
