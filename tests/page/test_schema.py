@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from threadline.models.chat import Usage
 from threadline.results import Band, Example, FileResult, Link, Outcome, Reason, SegmentResult, Totals, Trace
+from threadline.usage import Usage
 from threadline_formats.text.segment import Code, Kind, Role, Segment, Status
 from threadline_plugin.page.job_folder import JobFolder
 from threadline_plugin.page.schema import VERSION, Choices, State, StoredUpload, stored_totals

@@ -205,3 +205,15 @@ def test_a_job_from_a_later_version_is_listed_refused_and_kept_until_it_is_remov
     assert "later Threadline" in listed["refusal"] and records(folder) == before
     client.delete(JOB).raise_for_status()
     assert not folder.exists()
+
+
+@pytest.mark.browser
+def test_the_list_of_jobs_explains_a_later_version_and_can_remove_it(client, place, tab):
+    folder = place(FORMAT_2 / "reviewed")
+    (folder / "state.json").write_text('{"version": 3}')
+    tab.goto(client.server.page)
+    assert "later Threadline" in tab.inner_text(".jobs li")
+    tab.on("dialog", lambda dialog: dialog.accept())
+    tab.get_by_role("button", name="Remove").click()
+    tab.wait_for_selector(".jobs", state="detached")
+    assert not folder.exists()

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from threadline.models.chat import Usage
 from threadline.results import (
     Band,
     Example,
@@ -23,6 +22,7 @@ from threadline.results import (
     Totals,
     Trace,
 )
+from threadline.usage import Usage
 from threadline_formats.text.segment import Code, Content, Kind, Role, Segment, Status
 
 VERSION = 2
