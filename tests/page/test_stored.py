@@ -1,5 +1,6 @@
 """Jobs as earlier releases left them. Beside each folder is what that release answered for it."""
 
+import itertools
 import json
 import os
 import re
@@ -171,7 +172,7 @@ from threadline_plugin.page.job_folder import JobFolder
 
 folder, changes = pathlib.Path(sys.argv[1]), itertools.count(1)
 def kill(event, arguments):
-    if event in ("os.rename", "os.remove") and str(arguments[0]).startswith(str(folder)):
+    if event in ("os.link", "os.rename", "os.remove") and str(folder) in str(arguments):
         if os.path.exists(arguments[0]) and next(changes) == int(sys.argv[2]):
             os._exit(9)
 sys.addaudithook(kill)
@@ -179,11 +180,17 @@ JobFolder(folder).state()
 """
 
 
-@pytest.mark.parametrize("change", range(1, 7))
-def test_a_migration_killed_at_any_step_loses_nothing(client, place, change):
-    folder = place(FORMAT_1 / "reviewed")
-    assert subprocess.run([sys.executable, "-c", KILLED, folder, str(change)], check=False).returncode == 9
-    assert_whole(client)
+def test_a_migration_killed_at_any_step_loses_nothing(client, place):
+    versions_left = set()
+    for change in itertools.count(1):
+        folder = place(FORMAT_1 / "reviewed")
+        status = subprocess.run([sys.executable, "-c", KILLED, folder, str(change)], check=False).returncode
+        if status != 9:
+            break
+        versions_left.add(records(folder)["state.json"]["version"])
+        assert_whole(client)
+        client.delete(JOB).raise_for_status()
+    assert status == 0 and versions_left == {1, 2}
 
 
 def test_a_job_that_cannot_be_migrated_is_left_as_it_is(client, place):
