@@ -224,3 +224,10 @@ def test_the_list_of_jobs_explains_a_later_version_and_can_remove_it(client, pla
     tab.get_by_role("button", name="Remove").click()
     tab.wait_for_selector(".jobs", state="detached")
     assert not folder.exists()
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_downloaded_report_quotes_the_memory_only_when_asked(serve, place, asked):
+    place(FORMAT_2 / "reviewed")
+    with serve(report_matches=asked) as client:
+        assert ("sechs Schrauben" in client.get(f"{JOB}/report").text) == asked

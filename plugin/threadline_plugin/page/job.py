@@ -158,7 +158,8 @@ class PageJob:
     def report(self) -> Download:
         result, corrected = self._corrected()
         [file] = result.files
-        return Download(f"{file.input.stem}.{file.target_language}.html", report_html(result, corrected), [])
+        html = report_html(result, corrected, self._server.report_matches)
+        return Download(f"{file.input.stem}.{file.target_language}.html", html, [])
 
     def download(self, notes: str) -> Download:
         result, corrected = self._corrected()

@@ -4,7 +4,7 @@ const DOWNLOADS = [
   ["file?notes=none", "Without notes", "Clean, for the client"],
   ["file?notes=flags", "With flags", "Only the doubts, as comments"],
   ["file?notes=all", "With all notes", "Flags and context paths, for your CAT tool"],
-  ["report", "Review report", "This view as one file. It shows memory matches"],
+  ["report", "Review report", "This view as one file, to send on"],
 ];
 
 // The editor on screen, which must be saved before the page goes anywhere else.
