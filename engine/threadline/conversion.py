@@ -11,7 +11,7 @@ from threadline.files.claims import Claim, Coverage, sweep_beside
 from threadline.files.documents import file_coverage
 from threadline.files.record import digest
 from threadline_formats.convert import Conversion, Report, convert
-from threadline_formats.document import ReadOptions, read_document
+from threadline_formats.document import TMX, ReadOptions, read_document
 from threadline_formats.errors import FormatError
 from threadline_formats.files import named_os_errors
 from threadline_formats.staging import Staging
@@ -52,7 +52,7 @@ def convert_file(
         report = convert(
             Conversion(source, output, check, options, into, xliff_version, copy_source, drafts, review)
         )
-        coverage = replace(_coverage(source, options), is_memory=output.suffix.lower() == ".tmx")
+        coverage = replace(_coverage(source, options), is_memory=output.suffix.lower() in TMX.suffixes)
         return _committed(claim, staging, coverage, report)
 
 
@@ -92,7 +92,7 @@ def _read_options(
 
 def _coverage(source: Path, options: ReadOptions) -> Coverage:
     """Returns what a conversion of this file holds. A memory or a PO file counts as one whole."""
-    if source.suffix.lower() != ".tmx":
+    if source.suffix.lower() not in TMX.suffixes:
         with suppress(FormatError):
             return file_coverage(source, read_document(source, options))
     return Coverage([digest(source)])

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from threadline_formats.text.segment import Code, Content
-from threadline_formats.xliff.units import Stage
+from threadline_formats.xliff.units import OwnNote, Stage
 
 
 class Native(NamedTuple):
@@ -25,12 +25,14 @@ NO_NATIVES: Natives = MappingProxyType({})
 
 
 class Part(NamedTuple):
-    """Every code in it is an inline element: placeholders and line breaks that are text stay text."""
+    """A segment of a unit, or what lies between two. Each of its codes is written as an inline element."""
 
     source: Content
     target: Content = ()
     stage: Stage | None = Stage.NEW
     """None for what lies between two segments."""
+    percent: int | None = None
+    """The value of the match that the target was made from."""
 
 
 class Remark(NamedTuple):
@@ -57,6 +59,11 @@ class Row(NamedTuple):
     keeps_space: bool = True
     source_natives: Natives = NO_NATIVES
     target_natives: Natives = NO_NATIVES
+    own_notes: Sequence[OwnNote] = ()
+
+    @property
+    def source(self) -> Content:
+        return tuple([piece for part in self.parts for piece in part.source])
 
 
 @dataclass(frozen=True)
@@ -71,5 +78,5 @@ class Bitext:
 
 
 def squeezed(text: Content) -> str:
-    """What survives any tool's re-saving: the text, without codes or white space."""
+    """The text without codes or white space, which any tool's re-saving leaves the same."""
     return "".join("".join([part for part in text if isinstance(part, str)]).split())

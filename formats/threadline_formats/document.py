@@ -1,12 +1,13 @@
-"""The adapter protocol, and the table that picks an adapter for a file."""
+"""The table of formats, which says what each can do, and the base class of their adapters."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import Protocol
+from pkgutil import resolve_name
+from typing import Any
 
 from threadline_formats.errors import FormatError
 from threadline_formats.text.segment import Segment, Translation
@@ -14,18 +15,63 @@ from threadline_formats.text.segment import Segment, Translation
 NOTE_AUTHOR = "Threadline"
 FLAG_AUTHOR = "Threadline check"
 
-# Each module has `read(path, options) -> Document`, and is imported only when a file needs it.
-ADAPTERS = {
-    "xliff": (".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"),
-    "xliff.packages": (".sdlppx", ".sdlrpx", ".mqxlz", ".xcloc"),
-    "docx": (".docx", ".docm", ".dotx", ".dotm"),
-    "subtitles": (".srt", ".vtt", ".ass", ".ssa", ".sbv", ".ttml", ".dfxp"),
-    "tmx": (".tmx",),
-}
-SUFFIXES = {suffix: adapter for adapter, suffixes in ADAPTERS.items() for suffix in suffixes}
 
-# A translated file of the first kind goes back to its sender as the second.
-RETURNED_AS = {".sdlppx": ".sdlrpx"}
+@dataclass(frozen=True)
+class Format:
+    """What a format can do. Code is named as "module:name", and imported only when a file needs it."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    reader: str
+    """Takes a path and `ReadOptions`, and returns a `Document`."""
+    has_notes: bool = False
+    """Whether its adapter writes our notes and flags. If not, flags are reported as warnings."""
+    is_bilingual: bool = False
+    """Whether it keeps the source beside the translation. Its segments are then never cut into sentences."""
+    is_extracted: bool = True
+    """Whether it can be translated as an XLIFF that is merged back into it."""
+    in_folders: bool | str = True
+    """Whether a file that is found in a folder is a document, or a function of its path that tells."""
+    has_one_syntax: bool = False
+    """Whether a translation may take any of the suffixes, and not only its source's."""
+    returned_as: str = ""
+    """The suffix of a translation, where that is not its source's."""
+    converter: str = ""
+    """Takes a path, an output with another of the suffixes and `ReadOptions`, and returns warnings."""
+
+    def takes_from_folder(self, path: Path) -> bool:
+        return self.in_folders if isinstance(self.in_folders, bool) else bool(load(self.in_folders)(path))
+
+    def output_suffixes(self, path: Path) -> tuple[str, ...]:
+        """The suffixes under which the adapter can write this file."""
+        own = dict.fromkeys(filter(None, (self.returned_as, path.suffix.lower())))
+        return self.suffixes if self.has_one_syntax else tuple(own)
+
+
+# Files of CAT tools, which need no XLIFF made from them.
+_CAT: dict[str, Any] = {"has_notes": True, "is_bilingual": True, "is_extracted": False}
+_XLIFF = (".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf")
+
+XLIFF = Format("XLIFF", _XLIFF, "xliff.document:read", **_CAT, has_one_syntax=True)
+TMX = Format("TMX", (".tmx",), "tmx.document:TmxDocument", **_CAT, in_folders=False)
+DOCX = Format("DOCX", (".docx", ".docm", ".dotx", ".dotm"), "docx.document:WordDocument", has_notes=True)
+FORMATS = (
+    XLIFF,
+    Format("Trados", (".sdlppx", ".sdlrpx"), "xliff.packages:ZipPackage", **_CAT, returned_as=".sdlrpx"),
+    Format("memoQ", (".mqxlz",), "xliff.packages:ZipPackage", **_CAT),
+    Format("Xcode", (".xcloc",), "xliff.packages:XcodeCatalog", **_CAT),
+    DOCX,
+    Format(
+        "subtitles",
+        (".srt", ".vtt", ".ass", ".ssa", ".sbv", ".ttml", ".dfxp"),
+        "subtitles.adapter:Subtitles",
+        has_notes=True,
+        converter="subtitles.convert:convert_subtitles",
+    ),
+    TMX,
+)
+SUFFIXES = {suffix: each for each in FORMATS for suffix in each.suffixes}
+ADAPTERS = {"xliff": XLIFF.suffixes, "tmx": TMX.suffixes}
 
 _ADVICE = {".doc": "this is an old Word file. Save it as .docx in Word, and use that"}
 
@@ -42,28 +88,24 @@ class ReadOptions:
     """Translate hidden text too."""
 
 
-class Document(Protocol):
+class Document(ABC):
     """A file that has been read. It is written once; read it again for another output."""
 
-    @property
-    def segments(self) -> Sequence[Segment]:
-        """In reading order."""
+    segments: Sequence[Segment]
+    """In reading order."""
+    source_language: str | None = None
+    target_language: str | None = None
+    """Both as the file spells them; None if it does not say."""
+    warnings: Sequence[str] = ()
+    """What the user should know, from reading and then from writing."""
+    times: Sequence[tuple[float, float]] | None = None
+    """Each segment's start and end in seconds, if the file is timed."""
 
     @property
-    def source_language(self) -> str | None:
-        """As the file spells it; None if it does not say."""
+    def languages(self) -> tuple[str | None, str | None]:
+        return self.source_language, self.target_language
 
-    @property
-    def target_language(self) -> str | None:
-        """As the file spells it; None if it does not say."""
-
-    @property
-    def warnings(self) -> Sequence[str]:
-        """What the user should know, from reading and then from writing."""
-
-    def memories(self, folder: Path) -> Sequence[Path]:
-        """Unpacks into `folder` the translation memories that a package holds."""
-
+    @abstractmethod
     def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
         """Atomically writes the file with these translations, keyed by position in `segments`.
 
@@ -72,16 +114,32 @@ class Document(Protocol):
         """
 
     def remove_notes(self) -> int:
-        """Leaves all of Threadline's notes, and nobody else's, out of the next `write`. Gives their count."""
+        """Leaves all of Threadline's notes, and nobody else's, out of the next `write`. Returns how many."""
+        return 0
+
+    def shared_notes(self, position: int) -> Sequence[str]:
+        """The notes on a segment that go along into an XLIFF or TMX, which others may get to see."""
+        return self.segments[position].notes
+
+    def memories(self, folder: Path) -> Sequence[Path]:
+        """Unpacks into `folder` the translation memories that a package holds."""
+        return ()
+
+
+def load(name: str) -> Any:
+    """Imports code that a `Format` names."""
+    return resolve_name(f"threadline_formats.{name}")
+
+
+def format_of(path: Path) -> Format:
+    if found := SUFFIXES.get(path.suffix.lower()):
+        return found
+    advice = f"not a kind of file that Threadline reads ({' '.join(SUFFIXES)})"
+    raise FormatError(f"{path.name}: {_ADVICE.get(path.suffix.lower(), advice)}")
 
 
 def read_document(path: Path, options: ReadOptions | None = None) -> Document:
-    suffix = path.suffix.lower()
     if not path.exists():
         raise FormatError(f"{path}: no such file")
-    if suffix not in SUFFIXES:
-        advice = _ADVICE.get(suffix, f"not a kind of file that Threadline reads ({' '.join(SUFFIXES)})")
-        raise FormatError(f"{path.name}: {advice}")
-    adapter = import_module(f"threadline_formats.{SUFFIXES[suffix]}")
-    document: Document = adapter.read(path, options or ReadOptions())
+    document: Document = load(format_of(path).reader)(path, options or ReadOptions())
     return document

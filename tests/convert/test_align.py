@@ -80,7 +80,8 @@ def test_text_that_was_left_untranslated_is_withheld(tmp_path):
     ("target", "output", "options", "said"),
     [
         ("de.docx", "old.xlf", LANGUAGES, ".tmx"),
-        ("de.pdf", "old.tmx", LANGUAGES, "DOCX or subtitle"),
+        ("de.pdf", "old.tmx", LANGUAGES, "not a kind of file"),
+        ("de.xlf", "old.tmx", LANGUAGES, "in one language"),
         ("en.docx", "old.tmx", {}, "--from and --to"),
         ("de.docx", "old.tmx", {"min_confidence": 20}, "51 to 100"),
     ],

@@ -1,5 +1,4 @@
 import random
-import re
 import zipfile
 
 import docx
@@ -43,52 +42,6 @@ def test_a_document_becomes_sentences_with_real_codes(manual, extract):
     xliff = extract(manual)
     assert [source for source, _ in pairs(xliff)] == ["Press Start.", "Wait a moment.", "All done."]
     assert 'Press <g id="1" ctype="bold">Start</g>.' in xliff.read_text()
-
-
-@pytest.mark.parametrize(
-    "sources", [("他写的。", "《难》是诗。"), ("他写的。《", "难》是诗。")], ids=["now", "0.1"]
-)
-def test_xliff_merges_whichever_release_cut_its_sentences(tmp_path, cli, merge, sources):
-    xliff = tmp_path / "poem.xlf"
-    cli("convert", write_docx(tmp_path / "poem.docx", "".join(sources)), xliff, "--from", "zh", "--to", "en")
-    for now, then in zip(("他写的。", "《难》是诗。"), sources, strict=True):
-        assert f">{now}<" in xliff.read_text("utf-8")
-        xliff.write_text(xliff.read_text("utf-8").replace(f">{now}<", f">{then}<"), "utf-8")
-    fill(xliff, "He wrote it.", "It is a poem.")
-    result, text = merge(xliff)
-    assert (result.exit_code, text) == (0, ["He wrote it. It is a poem."])
-
-
-@pytest.mark.parametrize(
-    ("text", "source", "target", "merged"),
-    [
-        ("Size %dx%d now.", "Size {}d now.", "Jetzt {}d groß.", "Jetzt %dx%d groß."),
-        ("Has %d个 files.", "Has %d个 files.", "Hat %d个 Dateien.", "Hat %d个 Dateien."),
-    ],
-)
-def test_xliff_with_the_placeholders_of_0_1_merges(tmp_path, extract, merge, text, source, target, merged):
-    xliff, code = (
-        extract(write_docx(tmp_path / "a.docx", text)),
-        '<x id="1" ctype="x-placeholder" equiv-text="%dx%"/>',
-    )
-    xliff.write_text(
-        re.sub("(?<=<source>).*(?=</source>)", source.format(code), xliff.read_text("utf-8")), "utf-8"
-    )
-    fill(xliff, target.format(code))
-    result, paragraphs = merge(xliff)
-    assert (result.exit_code, paragraphs) == (0, [merged])
-
-
-@pytest.mark.parametrize("target", ["Raum 2 2", "Raum 2"])
-def test_xliff_of_0_1_whose_cue_held_the_next_cues_number_merges(tmp_path, cli, extract, target):
-    film = write_srt(tmp_path / "film.srt", ["Room 2", "Bye."])
-    edit(film, "\n2\n", "\n2\n\n")
-    xliff = extract(film)
-    edit(xliff, "Room 2<", "Room 2 2<")
-    fill(xliff, target, "Tschüss.")
-    assert cli("convert", xliff, tmp_path / "out.srt").exit_code == 0
-    expected = film.read_text("utf-8").replace("Room", "Raum").replace("Bye", "Tschüss")
-    assert (tmp_path / "out.srt").read_text("utf-8") == expected
 
 
 def test_hidden_text_comments_and_folders_stay_at_home(tmp_path, extract):

@@ -56,14 +56,6 @@ def test_an_edit_becomes_a_persons_translation(table, send_back, xliff):
     assert statuses(xliff.with_stem("out"))[:2] == ["translated", "draft"]
 
 
-@pytest.mark.parametrize("units", ['<trans-unit id="a"><source>Size %dx%d, {name}.</source></trans-unit>'])
-def test_a_table_with_the_placeholders_of_0_1_goes_back(table, send_back):
-    table.tables[0].cell(1, 0).paragraphs[1].text = "Size ⟦1 %dx%/⟧d, ⟦2 {name}/⟧."
-    cell(table, 1).text = "⟦2 {name}/⟧: Format ⟦1 %dx%/⟧d."
-    result, targets = send_back()
-    assert (result.exit_code, targets) == (0, ["{name}: Format %dx%d."])
-
-
 def test_tracked_changes_count_and_comments_are_passed_on(table, send_back):
     paragraph = cell(table, 2).paragraphs[0]
     runs = {"w:del": paragraph.runs[0], "w:ins": paragraph.add_run("Warten")}

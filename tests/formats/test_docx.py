@@ -35,7 +35,6 @@ from threadline_formats.text.segment import Kind, Translation, plain
 
 
 class TestContract(AdapterContract):
-    is_bilingual = False
     is_strict = False
 
     def build(self, folder):

@@ -23,7 +23,6 @@ from threadline_formats.text.segment import Kind, Translation, plain
 
 
 class SubtitleContract(AdapterContract):
-    is_bilingual = False
     suffix = ""
 
     def build(self, folder):

@@ -23,7 +23,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.option("--force", is_flag=True, help="Replace the output, whatever it holds.")
 @shared("Reading")
 def command(source: Path, target: Path, output: Path | None, **given: Any) -> None:
-    """Pair the sentences of a DOCX or subtitle file with those of its translation, and write them as TMX."""
+    """Pair the sentences of a document with those of its translation, and write them as TMX."""
     from threadline.conversion import align_files
 
     show(align_files(source, target, output, **given))

@@ -18,7 +18,7 @@ from threadline_cli.options import PATH, GroupedCommand, shared
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option("--glossary", "glossaries", multiple=True, type=PATH, metavar="FILE", help="Terms to check.")
 @click.option(
-    "--original", type=PATH, metavar="FILE", help="The source of a translated DOCX or subtitle file."
+    "--original", type=PATH, metavar="FILE", help="The source of a file that holds only its translation."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @shared("Languages", "Reading")

@@ -16,7 +16,7 @@ from threadline_cli.options import PATH
 @click.option("-o", "--output", type=PATH, help="Default: manual.de.clean.docx beside the input.")
 @click.option("--in-place", is_flag=True, help="Change the file itself.")
 @click.option("--force", is_flag=True, default=None, help="Replace the output, whatever it holds.")
-@click.option("--encoding", metavar="NAME", help="Of a subtitle file, if detection is wrong.")
+@click.option("--encoding", metavar="NAME", help="Of a text file, if detection is wrong.")
 def command(file: Path, output: Path | None, in_place: bool, **given: Any) -> None:
     """Write FILE again without Threadline's notes and flags."""
     from threadline.files.clean import clean_file

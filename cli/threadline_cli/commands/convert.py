@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from threadline_formats.convert.request import Report
 
 
-@click.command(
-    "convert", cls=GroupedCommand, short_help="Move work between DOCX, subtitles, XLIFF, TMX and PO."
-)
+@click.command("convert", cls=GroupedCommand, short_help="Move work between documents, XLIFF, TMX and PO.")
 @click.argument("source", metavar="INPUT", type=PATH)
 @click.argument("output", type=PATH)
 @click.option("--from", "source_language", metavar="LANG", help="Source language, if the file does not say.")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from threadline.checks.checks import Checker, Finding, inconsistencies
-from threadline.files.documents import MONOLINGUAL, read_options
+from threadline.files.documents import read_options
 from threadline.memory.glossary import Glossary
 from threadline.options import Options
-from threadline_formats.document import SUFFIXES, Document, read_document
+from threadline_formats.document import Document, format_of, read_document
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.segment import Content, Segment, Status, content, has_words, plain
 
@@ -26,14 +26,14 @@ def check_file(path: Path, options: Options, original: Path | None = None) -> li
     typed = next(iter(options.target_languages), None)
     document = read_document(path, read_options(options, typed))
     source_language, target_language = options.source_language, typed or document.target_language
-    kind = SUFFIXES[path.suffix.lower()]
+    is_bilingual = format_of(path).is_bilingual
     if original:
         pairs = _side_by_side(read_document(original, read_options(options, typed)), document, path)
-    elif kind == "docx":
+    elif not is_bilingual and document.times is None:
         raise ThreadlineError(f"{path.name} holds one language only. Name its source with --original")
     else:
         source_language = source_language or document.source_language
-        pairs = [(s, s.source if kind in MONOLINGUAL else s.target) for s in document.segments]
+        pairs = [(s, s.target if is_bilingual else s.source) for s in document.segments]
     if not target_language:
         raise ThreadlineError(f"{path.name} does not say what language the translation is in. Add --to")
     glossary = (
@@ -48,7 +48,7 @@ def check_file(path: Path, options: Options, original: Path | None = None) -> li
         for s, target in pairs
         if has_words(s.source) and (target or s.status is not Status.PROTECTED)
     ]
-    is_alone = kind in MONOLINGUAL and not original
+    is_alone = not is_bilingual and not original
     differing = {} if is_alone else inconsistencies(pairs)
     reviewed = []
     for position, (segment, target) in enumerate(pairs):

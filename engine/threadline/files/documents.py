@@ -9,12 +9,11 @@ from pathlib import Path
 from threadline.files.claims import Coverage
 from threadline.options import Options
 from threadline.results import Outcome, SegmentResult
-from threadline_formats.document import SUFFIXES, Document, ReadOptions, read_document
+from threadline_formats.document import Document, ReadOptions, format_of, read_document
 from threadline_formats.errors import Remedy, ThreadlineError
-from threadline_formats.text import languages
+from threadline_formats.file_languages import resolve_languages
 from threadline_formats.text.segment import Origin, Segment, Status, Translation, plain
 
-MONOLINGUAL = ("docx", "subtitles")
 _ORIGINS = {Outcome.EXACT: Origin.MEMORY, Outcome.REPAIRED: Origin.REPAIRED}
 
 
@@ -33,32 +32,21 @@ def read_options(options: Options, target_language: str | None) -> ReadOptions:
     )
 
 
+def references(options: Options) -> list[Path]:
+    """Returns the files that a job consults, which are never its documents or outputs."""
+    previous = [options.previous] if options.previous else []
+    return [*options.memories, *options.glossaries, *options.style_guides.values(), *previous]
+
+
 def open_document(path: Path, options: Options, target_language: str | None) -> InputDocument:
-    """Reads a file and settles its languages. What the user typed must not contradict the file."""
+    """Reads a file that is to be translated, and settles its languages."""
     document = read_document(path, read_options(options, target_language))
-    source, target = document.source_language, document.target_language
-    warnings = [
-        f"The language code '{code}' is odd; it was read as {languages.name(code)}"
-        for code in (source, target)
-        if code and not languages.is_sound(code)
-    ]
-    is_base_export = bool(source and target) and languages.parse(source or "") == languages.parse(
-        target or ""
+    source, target, warnings = resolve_languages(
+        path, document.languages, options.source_language, target_language
     )
-    if target and not is_base_export:
-        if target_language and languages.fit(target, target_language) is not languages.Fit.SAME:
-            raise ThreadlineError(
-                f"{path.name} is to be translated into {target}, not {target_language}", Remedy.OMIT_TARGET
-            )
-        target_language = target if languages.is_sound(target) or not target_language else target_language
-    if not target_language:
+    if not target:
         raise ThreadlineError(f"{path.name} does not say what to translate it into", Remedy.NAME_TARGET)
-    source = options.source_language or source
-    if options.source_language and languages.parse(options.source_language) == languages.parse(
-        target_language
-    ):
-        raise ThreadlineError(f"{path.name}: the source and the target language are both {target_language}")
-    return InputDocument(path, document, source, target_language, warnings)
+    return InputDocument(path, document, source, target, warnings)
 
 
 def translations(results: Sequence[SegmentResult], notes: str = "all") -> dict[int, Translation]:
@@ -95,7 +83,7 @@ def result_coverage(results: Sequence[SegmentResult]) -> Coverage:
 
 def file_coverage(path: Path, document: Document) -> Coverage:
     """Returns how complete a file is as it stands. In a file of one language, all text counts as done."""
-    if SUFFIXES[path.suffix.lower()] in MONOLINGUAL:
+    if not format_of(path).is_bilingual:
         return Coverage(source_texts(document.segments))
     return Coverage(
         source_texts(s for s in document.segments if s.target and s.status is not Status.OPEN),

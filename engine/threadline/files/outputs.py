@@ -8,7 +8,7 @@ from pathlib import Path
 
 from threadline.events import Caution, Listener, ignore
 from threadline.files.record import untouched_record
-from threadline_formats.document import RETURNED_AS, SUFFIXES
+from threadline_formats.document import SUFFIXES, format_of
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import named_os_errors
 from threadline_formats.text import languages
@@ -53,8 +53,8 @@ def _documents(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$")):
             continue
-        if path.suffix.lower() in SUFFIXES:
-            if path.suffix.lower() != ".tmx":
+        if kind := SUFFIXES.get(path.suffix.lower()):
+            if kind.takes_from_folder(path):
                 yield path
         elif path.is_dir() and not path.is_symlink():
             yield from _documents(path)
@@ -70,7 +70,7 @@ def _is_result(file: Path) -> bool:
 
 def output_path(source: Input, language: str, output: Path | None, is_single: bool) -> Path:
     path = source.path
-    suffix = RETURNED_AS.get(path.suffix.lower(), path.suffix)
+    suffix = format_of(path).returned_as or path.suffix
     name = f"{path.stem}.{language}{suffix}"
     if output is None:
         return path.with_name(name)

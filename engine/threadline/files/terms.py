@@ -7,15 +7,15 @@ from pathlib import Path
 
 from threadline.events import Caution
 from threadline.files.claims import Claim, Coverage, sweep_beside
-from threadline.files.documents import open_document
+from threadline.files.documents import open_document, references
 from threadline.job.engine import Engine
 from threadline.planning.term_sheet import TermSheet
 from threadline.segments.nodes import Node, SourceDocument
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.file_languages import known_or_guessed
 from threadline_formats.glossary import write_glossary
 from threadline_formats.terms import Term
 from threadline_formats.text import languages
-from threadline_formats.text.segment import prose
 from threadline_formats.text.words import commonness, words
 
 
@@ -26,7 +26,7 @@ def export_terms(
     options = engine.options
     if len(options.target_languages) > 1:
         raise ThreadlineError("A term sheet has one target language. Name one with --to")
-    inputs = [each.path for each in engine.documents(paths, options.memories)]
+    inputs = [each.path for each in engine.documents(paths, references(options))]
     typed = next(iter(options.target_languages), None)
     first = open_document(inputs[0], options, typed)
     sources = []
@@ -38,14 +38,12 @@ def export_terms(
     output = output or first.path.with_name(f"{first.path.stem}.terms.{first.target_language}.csv")
     if output.suffix.lower() not in (".csv", ".tbx"):
         raise ThreadlineError(f"{output.name}: terms are written as .csv or .tbx")
-    references = [*options.memories, *options.glossaries]
-    claim = Claim(output, "terms", inputs, options.force, references, paths, is_paid=True)
+    claim = Claim(output, "terms", inputs, options.force, references(options), paths, is_paid=True)
     claim.check()
     sweep_beside([output])
-    language = first.source_language
-    if not language:
-        language = languages.likely([prose(segment.source) for segment in first.document.segments])
-        engine.emit(Caution(f"Warning: {languages.guess_warning(first.path.name, language)}"))
+    language, guessed = known_or_guessed(first.path, first.source_language, first.document)
+    for warning in guessed:
+        engine.emit(Caution(f"Warning: {warning}"))
     if translate:
         terms = engine.job(sources, first.source_language, first.target_language).terms()
     else:
@@ -62,7 +60,7 @@ def export_terms(
 
 
 def _untranslated(sources: Sequence[SourceDocument], language: str) -> list[Term]:
-    """Without a job, which would need a model for these languages."""
+    """Finds the terms without a job, which would need a model for these languages."""
     nodes = [Node(0, 0, segment, segment.source) for source in sources for segment in source.segments]
     sheet = TermSheet({node: words(node.text) for node in nodes}, commonness(language))
     return [entry.as_term() for entry in sheet.true_terms()]

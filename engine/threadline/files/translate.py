@@ -18,6 +18,7 @@ from threadline.files.documents import (
     InputDocument,
     open_document,
     read_options,
+    references,
     result_coverage,
     source_texts,
     translations,
@@ -29,7 +30,7 @@ from threadline.models.errors import CancelledError, EndpointError, OutOfCreditE
 from threadline.options import Options
 from threadline.results import FileResult, JobResult, SegmentResult, Totals
 from threadline.segments.nodes import SourceDocument
-from threadline_formats.document import RETURNED_AS, SUFFIXES, Document
+from threadline_formats.document import Document, format_of
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import named_os_errors
 from threadline_formats.text.segment import Segment, Status
@@ -156,10 +157,13 @@ class Batch:
             document.write(staging.path, written, file.target_language)
             file.output, warnings = task.claim.commit(staging, result_coverage(file.segments))
         file.warnings += [*warnings, *(warning for warning in document.warnings if warning not in known)]
+        if not format_of(task.claim.output).has_notes:
+            flags = ((task.segments[at].label, flag) for at, each in written.items() for flag in each.flags)
+            file.warnings += [f"{file.input.name}: {label}: {flag}" for label, flag in flags]
 
     def _read_again(self, task: _Task) -> Document:
         opened = open_document(task.file.input, self._engine.options, task.typed_language)
-        document = _for_output(opened, task.claim.output, self._engine).document
+        document = _for_output(opened, task.claim.output, self._engine.options)
         if list(document.segments) != list(task.segments):
             raise ThreadlineError(f"{task.file.input.name} was changed during the job. Run the command again")
         return document
@@ -183,13 +187,10 @@ def cost(usage: Usage, price: tuple[float, float] | None) -> float | None:
     return (usage.prompt_tokens * price[0] + usage.output_tokens * price[1]) / 1e6 if price else None
 
 
-def _references(options: Options) -> list[Path]:
-    previous = [options.previous] if options.previous else []
-    return [*options.memories, *options.glossaries, *options.style_guides.values(), *previous]
-
-
 def _tasks(engine: Engine, paths: Sequence[Path], output: Path | None) -> list[_Task]:
-    inputs = engine.documents(paths, [*_references(engine.options), *filter(None, [output])])
+    inputs = engine.documents(
+        paths, [*references(engine.options), *filter(None, [output, engine.options.report])]
+    )
     targets: Sequence[str | None] = engine.options.target_languages or [None]
     tasks: list[_Task] = []
     for source in inputs:
@@ -207,11 +208,11 @@ def _task(
     options = engine.options
     opened = open_document(source.path, options, language)
     path = outputs.output_path(source, opened.target_language, output, is_single)
-    document = _for_output(opened, path, engine).document
+    document = _for_output(opened, path, options)
     warnings = [*opened.warnings, *document.warnings]
     file = FileResult(source.path, None, opened.source_language, opened.target_language, [], warnings)
     memories = document.memories(package_folder(str(source.path.resolve())))
-    claim = Claim(path, "translate", [source.path], options.force, _references(options), is_paid=True)
+    claim = Claim(path, "translate", [source.path], options.force, references(options), is_paid=True)
     return _Task(file, language, document.segments, memories, claim, document)
 
 
@@ -224,7 +225,7 @@ def _report_claim(options: Options, tasks: Sequence[_Task], paths: Sequence[Path
     if not options.report:
         return None
     inputs = list(dict.fromkeys(task.file.input for task in tasks))
-    return Claim(options.report, "report", inputs, options.force, _references(options), paths, is_paid=True)
+    return Claim(options.report, "report", inputs, options.force, references(options), paths, is_paid=True)
 
 
 def _check_outputs(tasks: Sequence[_Task], report: Claim | None, is_dry_run: bool) -> None:
@@ -243,20 +244,14 @@ def _check_outputs(tasks: Sequence[_Task], report: Claim | None, is_dry_run: boo
     sweep_beside(written)
 
 
-def _for_output(opened: InputDocument, output: Path, engine: Engine) -> InputDocument:
-    """Returns the document as a draft for a CAT tool, if the output is of another kind than the input."""
-    suffixes = [path.suffix.lower() for path in (opened.path, output)]
-    adapters = [SUFFIXES.get(suffix) for suffix in suffixes]
-    # Only XLIFF's extensions are interchangeable: a Word template, say, has its own content type.
-    if suffixes[1] not in (suffixes[0], RETURNED_AS.get(suffixes[0])) and adapters != ["xliff", "xliff"]:
-        from threadline_formats.convert import as_bilingual
+def _for_output(opened: InputDocument, output: Path, options: Options) -> Document:
+    """Returns the document, or its draft for a CAT tool if the output is of another kind than the input."""
+    if output.suffix.lower() in format_of(opened.path).output_suffixes(opened.path):
+        return opened.document
+    from threadline_formats.convert.extraction import Extraction
 
-        pair = opened.source_language, opened.target_language
-        read_with = read_options(engine.options, opened.target_language)
-        opened.document = as_bilingual(
-            opened.document, opened.path, output, *pair, engine.options.xliff_version, read_with
-        )
-    return opened
+    read_with = replace(read_options(options, opened.target_language), source_language=opened.source_language)
+    return Extraction(opened.document, opened.path, output, read_with, options.xliff_version)
 
 
 def _jobs(
@@ -278,10 +273,8 @@ def _jobs(
                 SourceDocument([_settled(segments[at], corrected.get(at)) for at in positions], name)
             )
             packed += task.memories
-        references = engine.references(source_language, target_language, packed)
-        jobs.append(
-            (engine.job(sources, source_language, target_language, references), list(members.items()))
-        )
+        consulted = engine.references(source_language, target_language, packed)
+        jobs.append((engine.job(sources, source_language, target_language, consulted), list(members.items())))
     return jobs
 
 

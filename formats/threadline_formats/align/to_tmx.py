@@ -7,12 +7,13 @@ from pathlib import Path
 
 from threadline_formats.align.aligner import align
 from threadline_formats.align.sentences import Sentence, joined, pieces_of
-from threadline_formats.convert.kinds import kind_of
-from threadline_formats.convert.request import Report, counted, language_of
-from threadline_formats.document import Document, ReadOptions, read_document
+from threadline_formats.convert.request import Report, counted
+from threadline_formats.document import Document, ReadOptions, format_of, read_document
 from threadline_formats.errors import FormatError
+from threadline_formats.file_languages import known_or_guessed, resolve_languages
 from threadline_formats.text import languages
-from threadline_formats.text.segment import Content, plain
+from threadline_formats.text.codes import trim_breaks
+from threadline_formats.text.segment import Content, content, plain
 from threadline_formats.tmx.export import NewUnit, write_tmx
 from threadline_formats.tmx.provenance import ALIGNER_AUTHOR
 from threadline_formats.tmx.tags import Tag, to_codes
@@ -33,14 +34,14 @@ def align_to_tmx(
     if output.suffix.lower() != ".tmx":
         raise FormatError(f"{output.name}: an alignment is written as TMX. Name a .tmx file")
     documents = _read(source, options), _read(target, options)
-    known = options.source_language or documents[0].source_language
-    from_code, warnings = language_of(source.name, known, documents[0].segments)
-    known = options.target_language or documents[1].source_language
-    to_code, more = language_of(target.name, known, documents[1].segments, "--to")
+    known = resolve_languages(source, documents[0].languages, options.source_language).source
+    from_code, warnings = known_or_guessed(source, known, documents[0])
+    known = resolve_languages(target, documents[1].languages, options.target_language).source
+    to_code, more = known_or_guessed(target, known, documents[1], "--to")
     if languages.parse(from_code) == languages.parse(to_code):
         raise FormatError(f"{target.name}: seems to be in {to_code}, like {source.name}. Add --from and --to")
     sources, targets = (
-        pieces_of(document.segments, code, getattr(document, "times", None))
+        pieces_of(document.segments, code, document.times)
         for document, code in zip(documents, (from_code, to_code), strict=True)
     )
     entries, paired = [], 0
@@ -66,23 +67,19 @@ def align_to_tmx(
 
 
 def _read(path: Path, options: ReadOptions) -> Document:
-    if kind_of(path) not in ("docx", "subtitles"):
+    if format_of(path).is_bilingual:
         raise FormatError(
-            f"{path.name}: align takes DOCX or subtitle files. For others see threadline convert"
+            f"{path.name}: align takes files in one language. For others see threadline convert"
         )
     return read_document(path, ReadOptions(None, None, options.encoding, options.comments, options.hidden))
 
 
 def _tagged(pieces: Sequence[Sentence], language: str) -> list[str | Tag]:
-    """The two files number their codes apart, so they are paired by kind."""
-    parts = list(joined([piece.text for piece in pieces], language))
-    while (isinstance(last := parts[-1], str) and last.isspace()) or getattr(last, "text", "").isspace():
-        parts.pop()
-    if isinstance(last, str):
-        parts[-1] = last.rstrip()
+    """The sentences as one text whose codes pair by kind, since the two files number theirs apart."""
+    lead, core, _ = trim_breaks(joined([piece.text for piece in pieces], language))
     return [
         part if isinstance(part, str) else Tag(part.role, part.id, None, part.text, part.kind, part.text)
-        for part in parts
+        for part in content((*lead, *core))
     ]
 
 

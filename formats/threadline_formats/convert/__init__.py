@@ -1,7 +1,6 @@
 """Moves work between formats, on top of the adapters."""
 
-from threadline_formats.convert.draft import as_bilingual
 from threadline_formats.convert.request import Conversion, Report
 from threadline_formats.convert.routes import convert
 
-__all__ = ["Conversion", "Report", "as_bilingual", "convert"]
+__all__ = ["Conversion", "Report", "convert"]

@@ -1,36 +1,39 @@
-"""An edited XLIFF back into the DOCX or subtitle file that it was made from."""
+"""An edited XLIFF back into the document that it was made from."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from threadline_formats.bitext import Bitext, Part, Row, squeezed
-from threadline_formats.convert.earlier import sentences_like, with_todays_cues, with_todays_placeholders
-from threadline_formats.convert.extraction import Sentence, place_of, rejoined
+from threadline_formats.convert.extraction import place_of
 from threadline_formats.convert.original import Original, find_original
+from threadline_formats.convert.places import Sentence, find_sentences, inferred_places, rejoined, uncut
 from threadline_formats.convert.request import Conversion, Report, counted, named
-from threadline_formats.document import read_document
+from threadline_formats.document import format_of, read_document
 from threadline_formats.errors import FormatError
+from threadline_formats.files import read_bytes
 from threadline_formats.text import languages
+from threadline_formats.text.codes import match_codes, pair_off, trim
 from threadline_formats.text.repair import mend
 from threadline_formats.text.segment import (
     Code,
     Content,
     Origin,
     Role,
+    Status,
     Translation,
     codes,
     content,
     has_words,
     plain,
 )
-from threadline_formats.units import pair_off
+from threadline_formats.xliff.document import XliffFile
 from threadline_formats.xliff.rows import read_bitexts
 from threadline_formats.xliff.units import Stage
-from threadline_formats.xliff.views import XliffTree
 from threadline_formats.xmlfile import legal_text
 
 DRAFTS = (Stage.MACHINE, Stage.FUZZY, Stage.MATCH)
@@ -41,13 +44,13 @@ _CLOSING, _OPENING = ".,)]}…%/", "([{/"
 _STRANGE_IDS = 1_000_000
 
 
-class _UnitKey(NamedTuple):
+class UnitKey(NamedTuple):
     id: str
     text: str
 
 
-def pair_keys(given: Sequence[_UnitKey], keys: Sequence[_UnitKey]) -> dict[int, int]:
-    """Ids tell equal texts apart, unless they have shifted: then they would swap those that are in order."""
+def pair_keys(given: Sequence[UnitKey], keys: Sequence[UnitKey]) -> dict[int, int]:
+    """Pairs units by their text. Ids tell equal texts apart, unless they have shifted and would swap them."""
     by_id = pair_off(given, keys, [lambda key: key, lambda key: key.text])
     by_text = pair_off(given, keys, [lambda key: key.text])
     return next((places for places in (by_id, by_text) if _is_in_order(places)), by_id)
@@ -57,40 +60,38 @@ def _is_in_order(places: dict[int, int]) -> bool:
     return [places[number] for number in sorted(places)] == sorted(places.values())
 
 
-class Edited(NamedTuple):
-    """An XLIFF that is to be merged."""
-
-    first: Bitext
-    rows: list[Row]
-    language: str | None
-
-
-def read_edited(request: Conversion) -> Edited:
-    name = request.source.name
-    bitexts = read_bitexts(XliffTree(request.source), name, request.options.source_language)
+def read_edited(request: Conversion) -> Bitext:
+    """The XLIFF that is to be merged as one bitext, with its resolved target language."""
+    xliff = XliffFile(read_bytes(request.source), request.source.name)
+    bitexts = read_bitexts(xliff, request.options.source_language)
     rows = [row for bitext in bitexts for row in bitext.rows]
-    return Edited(bitexts[0], rows, request.target_language(bitexts[0].target_language))
+    return replace(bitexts[0], rows=rows, target_language=request.languages(xliff.languages).target)
 
 
-def source_of(row: Row) -> Content:
-    return tuple([part for each in row.parts for part in each.source])
+def is_draft(row: Row) -> bool:
+    """Whether a row's translation is a draft, or covers only a part of it."""
+    open_parts = [is_untranslated(part) for part in row.parts if part.stage]
+    return not all(open_parts) and (
+        any(open_parts) or any(p.stage in (*DRAFTS, Stage.NEW) for p in row.parts)
+    )
 
 
 def is_untranslated(part: Part) -> bool:
-    """Empty, or a copy of the source that nobody has vouched for."""
+    """Whether the target is empty, or a copy of the source that nobody has vouched for."""
     if part.stage in (Stage.NEW, Stage.UNCONFIRMED):
         return squeezed(part.target) in ("", squeezed(part.source))
     return bool(part.stage) and not any(isinstance(text, str) and text.strip() for text in part.target)
 
 
 def pair_rows(
-    request: Conversion, original: Original, rows: Sequence[Row], keys: Sequence[_UnitKey]
+    request: Conversion, original: Original, rows: Sequence[Row], sources: Sequence[Content]
 ) -> tuple[dict[int, Row], list[str]]:
     """The row for each of the original's segments, and a line for each translation that has no place.
 
     An id alone never decides, so that a tool which renumbers units cannot shift a line.
     """
-    given = [_UnitKey(row.id, squeezed(source_of(row))) for row in rows]
+    given = [UnitKey(row.id, squeezed(row.source)) for row in rows]
+    keys = [UnitKey(str(number), legal_text(squeezed(text))) for number, text in enumerate(sources, 1)]
     places = pair_keys(given, keys)
     if not original.is_verified and len(places) < max(len(rows), len(keys)):
         raise FormatError(
@@ -113,40 +114,49 @@ def pair_rows(
 
 
 def merge(request: Conversion) -> Report:
-    first, rows, language = read_edited(request)
-    original = find_original(request, first)
+    edited = read_edited(request)
+    original, language = find_original(request, edited), edited.target_language
     document = read_document(original.path, original.options)
-    rows = list(map(with_todays_placeholders, rows))
-    sentences = sentences_like(rows, document.segments, first.source_language)
-    if original.path.suffix.lower() == ".srt":
-        rows = with_todays_cues(rows, sentences)
-    keys = [_UnitKey(str(n), legal_text(squeezed(sentence.text))) for n, sentence in enumerate(sentences, 1)]
-    found, problems = pair_rows(request, original, rows, keys)
+    segments, is_bilingual = document.segments, format_of(original.path).is_bilingual
+    places = uncut(segments) if is_bilingual else original.places
+    if len(places) != len(segments):
+        places = inferred_places(segments, edited.rows)
+    sentences = find_sentences(segments, edited.source_language, places)
+    found, problems = pair_rows(request, original, edited.rows, [sentence.text for sentence in sentences])
 
     targets: dict[int, Content] = {}
     untranslated = []
     for number, sentence in enumerate(sentences):
-        row = found.get(number)
-        label = f"{row.id if row else number + 1} ({place_of(document.segments[sentence.position])})"
+        row, segment = found.get(number), segments[sentence.position]
+        label = f"{row.id if row else number + 1} ({place_of(segment)})"
         gaps = [part for part in row.parts if is_untranslated(part)] if row else [Part(sentence.text)]
-        if any(has_words(part.source) for part in gaps):
+        if segment.status is Status.OPEN and any(has_words(part.source) for part in gaps):
             untranslated.append(label)
-        if row and len(gaps) < sum(bool(part.stage) for part in row.parts):
-            targets[number], faults = mend(sentence.text, _target(row, sentence, language))
-            problems += [f"Segment {label}: {fault}" for fault in faults]
+        if not row or len(gaps) == sum(bool(part.stage) for part in row.parts):
+            continue
+        target = _target(row, sentence)
+        if target == segment.target and is_draft(row) == (segment.status is Status.DRAFT):
+            continue
+        if segment.status is Status.PROTECTED:
+            problems.append(f"Segment {label} is locked, so this was left out: {plain(target)}")
+            continue
+        targets[number], faults = mend(sentence.text, tidied(target, sentence.text, segment.target, language))
+        problems += [f"Segment {label}: {fault}" for fault in faults]
 
-    translations = {}
+    translations, drafts = {}, {number for number in targets if is_draft(found[number])}
     for position, group in groupby(range(len(sentences)), lambda number: sentences[number].position):
         numbers = list(group)
         if any(number in targets for number in numbers):
-            text = rejoined([sentences[n] for n in numbers], [targets.get(n) for n in numbers], language)
-            translations[position] = Translation(text, Origin.PERSON)
+            text = rejoined([sentences[n] for n in numbers], [targets.get(n, ()) for n in numbers], language)
+            translations[position] = Translation(
+                text, Origin.PERSON if drafts.isdisjoint(numbers) else Origin.MACHINE
+            )
     document.remove_notes()
     document.write(request.output, translations, language if translations else None)
 
     warnings = list(document.warnings)
-    if drafts := sum(any(part.stage in DRAFTS for part in found[n].parts) for n in targets):
-        warnings.append(f"Merged, though still marked as drafts: {counted(drafts, 'segment')}")
+    if marked := sum(any(part.stage in DRAFTS for part in found[number].parts) for number in drafts):
+        warnings.append(f"Merged, though still marked as drafts: {counted(marked, 'segment')}")
     if untranslated:
         problems.append(f"Still untranslated, and left in the source language, {named(untranslated)}")
     summary = (
@@ -155,31 +165,33 @@ def merge(request: Conversion) -> Report:
     return Report(request.output, len(targets), summary, warnings, problems)
 
 
-def _target(row: Row, sentence: Sentence, language: str | None) -> Content:
-    """With the sentence's codes."""
+def _target(row: Row, sentence: Sentence) -> Content:
+    """The row's target with the sentence's codes. Any other code gets an id that the sentence lacks."""
     parts = [p for each in row.parts for p in (each.source if is_untranslated(each) else each.target)]
     same = _own_codes(row, sentence.text) if row.source_natives else {}
-    text = content(
+    return content(
         part if isinstance(part, str) else same.get(part) or part._replace(id=part.id + _STRANGE_IDS)
         for part in parts
     )
-    return tidied(text, sentence.text, language)
 
 
 def _own_codes(row: Row, sentence: Content) -> dict[Code, Code]:
-    """A tool may rename a source's tags, but keeps them in order. A target's are found by their ids."""
-    theirs, ours = codes(source_of(row)), codes(sentence)
+    """The sentence's code for each of the row's: the source's by their order, the target's by their ids."""
+    theirs, ours = codes(row.source), codes(sentence)
     if len(theirs) == len(ours):
         same = dict(zip(theirs, ours, strict=True))
     else:
-        same = {theirs[a]: ours[b] for a, b in pair_off(theirs, ours, [lambda c: (c.role, c.kind)]).items()}
-    by_name = {(row.source_natives[code].id, code.role): own for code, own in same.items()}
-    alike = {code: by_name.get((native.id, code.role)) for code, native in row.target_natives.items()}
-    return {code: own for code, own in alike.items() if own} | same
+        same = match_codes({c: c for c in theirs}, {c: c for c in ours}, [lambda c: (c.role, c.kind)])
+    names = {own: (row.source_natives[code].id, code.role) for code, own in same.items()}
+    given = {code: (native.id, code.role) for code, native in row.target_natives.items()}
+    return match_codes(given, names, [lambda name: name]) | same
 
 
-def tidied(target: Content, source: Content, language: str | None) -> Content:
-    """Without white space that only lays out the XML. What was typed in place of a tag becomes that tag."""
+def tidied(target: Content, source: Content, earlier: Content, language: str | None) -> Content:
+    """An edited target without white space that only lays out its file, and with typed breaks as codes.
+
+    Spaces at the ends may join it to another string, so they are those of the `earlier` target or the source.
+    """
     parts = list(target)
     for code in codes(source):
         if code.text and code not in target:
@@ -194,7 +206,8 @@ def tidied(target: Content, source: Content, language: str | None) -> Content:
         parts[0] = parts[0].lstrip(" ")
     if isinstance(parts[-1], str):
         parts[-1] = parts[-1].rstrip(" ")
-    return content(parts)
+    before, _, after = trim(earlier or source)
+    return content([before.removesuffix(before.lstrip(" ")), *parts, after[len(after.rstrip(" ")) :]])
 
 
 def _with_typed(code: Code, parts: list[str | Code]) -> list[str | Code]:

@@ -10,24 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from threadline_formats.bitext import Bitext, Natives, Part, Remark, Row, squeezed
-from threadline_formats.convert.merging import (
-    DRAFTS,
-    Edited,
-    _UnitKey,
-    is_untranslated,
-    pair_rows,
-    read_edited,
-)
-from threadline_formats.convert.original import find_original, has_record, record
+from threadline_formats.bitext import Bitext, Natives, Part, Remark, Row
+from threadline_formats.convert.merging import is_draft, is_untranslated, pair_rows, read_edited
+from threadline_formats.convert.original import find_original, find_record, record
 from threadline_formats.convert.request import Conversion, Report, counted, named
 from threadline_formats.errors import FormatError
-from threadline_formats.files import atomic_write, decode, read_bytes, refuse_binary
+from threadline_formats.files import decode, read_bytes, refuse_binary
+from threadline_formats.staging import atomic_write
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Code, Content, Role, content
-from threadline_formats.xliff.export import write_xliff
 from threadline_formats.xliff.units import Stage
-from threadline_formats.xmlfile import legal_text
 
 _TAGS = {Role.OPEN: "<g{}>", Role.CLOSE: "</g{}>", Role.SINGLE: "<x{}/>"}
 _CHARSET = re.compile(rb"(?<=charset=)(?!CHARSET) ?([\w-]+)")
@@ -46,7 +38,8 @@ def to_xliff(request: Conversion) -> Report:
     request.claim_output()
     store = _read(request.source, request.options.encoding)
     header = store.parseheader()
-    language = request.target_language(header.get("Language", "").strip() or None)
+    declared = header.get("X-Source-Language") or None, header.get("Language", "").strip() or None
+    source, language, warnings = request.languages(declared)
     rows = []
     for number, form in enumerate(_forms(store, language), 1):
         unit = form.unit
@@ -60,19 +53,18 @@ def to_xliff(request: Conversion) -> Report:
         ]
         part = Part(content([form.source]), content([form.target]), stage)
         rows.append(Row(str(number), [part], remarks=[remark for remark in remarks if remark.text]))
-    source = request.options.source_language or header.get("X-Source-Language") or "en"
-    bitext = Bitext(request.source.name, source, language, rows, [record(request.source, request.options)])
-    version = request.xliff_version or "1.2"
-    write_xliff(request.output, [bitext], version, request.copy_source)
-    return Report(request.output, len(rows), f"{counted(len(rows), 'segment')}, XLIFF {version}")
+    remarks = [record(request.source, request.options)]
+    return request.write_xliff(
+        [Bitext(request.source.name, source or "en", language, rows, remarks)], warnings
+    )
 
 
 def from_xliff(request: Conversion) -> Report:
     edited = read_edited(request)
-    is_from_po = has_record(edited.first) and edited.first.original.lower().endswith((".po", ".pot"))
+    is_from_po = find_record(edited) and edited.original.lower().endswith((".po", ".pot"))
     store, count, problems = (_merged if is_from_po or request.original else _new)(request, edited)
-    if edited.language and not store.parseheader().get("Language"):
-        store.updateheader(add=True, Language=edited.language.replace("-", "_"))
+    if edited.target_language and not store.parseheader().get("Language"):
+        store.updateheader(add=True, Language=edited.target_language.replace("-", "_"))
     if "utf-8" not in store.parseheader().get("Content-Type", "").lower():
         store.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
     store.encoding = "utf-8"
@@ -81,12 +73,11 @@ def from_xliff(request: Conversion) -> Report:
     return Report(request.output, count, counted(count, "translation"), (), problems)
 
 
-def _merged(request: Conversion, edited: Edited) -> tuple[Any, int, list[str]]:
-    original = find_original(request, edited.first, also_from=(".pot",))
+def _merged(request: Conversion, edited: Bitext) -> tuple[Any, int, list[str]]:
+    original = find_original(request, edited, also_from=(".pot",))
     store = _read(original.path, original.options.encoding)
-    forms = list(_forms(store, edited.language))
-    keys = [_UnitKey(str(n), legal_text(squeezed((form.source,)))) for n, form in enumerate(forms, 1)]
-    found, problems = pair_rows(request, original, edited.rows, keys)
+    forms = list(_forms(store, edited.target_language))
+    found, problems = pair_rows(request, original, edited.rows, [(form.source,) for form in forms])
     messages: dict[int, tuple[Any, list[str], list[bool]]] = {}
     untranslated = []
     for place, form in enumerate(forms):
@@ -96,20 +87,22 @@ def _merged(request: Conversion, edited: Edited) -> tuple[Any, int, list[str]]:
         if row and form.target.isspace() and not _target(row):
             row = None
         targets.append(_target(row) if row else form.target)
-        drafts.append(_is_draft(row) if row else form.unit.isfuzzy())
-        untranslated += [] if targets[-1] else [row.id if row else str(place + 1)]
+        drafts.append(is_draft(row) if row else form.unit.isfuzzy())
+        if not targets[-1]:
+            untranslated.append(row.id if row else str(place + 1))
     for unit, targets, drafts in messages.values():
         if targets != _strings(unit.target):
             unit.target = targets if unit.hasplural() else targets[0]
         if unit.isfuzzy() != any(drafts):
             unit.markfuzzy(any(drafts))
     if any(form.number for form in forms) and not _declared_forms(store):
-        store.updateheaderplural(*_plural_rule(store, edited.language))
-    problems += [f"Still untranslated, {named(untranslated)}"] * bool(untranslated)
+        store.updateheaderplural(*_plural_rule(store, edited.target_language))
+    if untranslated:
+        problems.append(f"Still untranslated, {named(untranslated)}")
     return store, len(forms) - len(untranslated), problems
 
 
-def _new(request: Conversion, edited: Edited) -> tuple[Any, int, list[str]]:
+def _new(request: Conversion, edited: Bitext) -> tuple[Any, int, list[str]]:
     from translate.storage import pypo
 
     request.claim_output()
@@ -123,7 +116,7 @@ def _new(request: Conversion, edited: Edited) -> tuple[Any, int, list[str]]:
         unit.setcontext(f"{context} {number}" if (context, source) in taken else context)
         taken.add((context, source))
         unit.target = target = _target(row)
-        unit.markfuzzy(bool(target) and _is_draft(row))
+        unit.markfuzzy(bool(target) and is_draft(row))
         for remark in row.remarks:
             unit.addnote(remark.text, origin="developer")
         count += bool(target)
@@ -181,14 +174,6 @@ def _plural_note(store: Any, form: _Form) -> str:
     return f"Plural form {form.number}" + (f" of the rule {rule}" if rule else "")
 
 
-def _is_draft(row: Row) -> bool:
-    """So is a unit that is only partly translated."""
-    open_parts = [is_untranslated(part) for part in row.parts if part.stage]
-    return not all(open_parts) and (
-        any(open_parts) or any(p.stage in (*DRAFTS, Stage.NEW) for p in row.parts)
-    )
-
-
 def _target(row: Row) -> str:
     if all(is_untranslated(part) for part in row.parts if part.stage):
         return ""
@@ -196,7 +181,7 @@ def _target(row: Row) -> str:
 
 
 def _text(text: Content, natives: Natives) -> str:
-    """PO has no inline codes: a code is its original markup, or else a tag written as text."""
+    """The text for a PO, which has no inline codes: each is its original markup, or else a tag as text."""
 
     def spelled(code: Code) -> str:
         return natives[code].data or natives[code].shown or code.text or _TAGS[code.role].format(code.id)

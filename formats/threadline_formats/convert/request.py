@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from threadline_formats.bitext import Bitext
 from threadline_formats.document import ReadOptions
-from threadline_formats.errors import FormatError, Remedy
-from threadline_formats.text import languages
-from threadline_formats.text.segment import Segment, prose
+from threadline_formats.file_languages import FileLanguages, resolve_languages
+from threadline_formats.xliff.export import write_xliff
 
+PLAIN_XLIFF = (".xlf", ".xliff")
 _MOST_LABELS = 40
 
 
@@ -27,12 +28,18 @@ class Conversion:
     drafts: bool = False
     review: bool = False
 
-    def target_language(self, declared: str | None) -> str | None:
-        """What the user typed must not contradict the file."""
-        typed = self.options.target_language
-        if declared and typed and languages.fit(declared, typed) is not languages.Fit.SAME:
-            raise FormatError(f"{self.source.name}: is in {declared}, not {typed}", Remedy.OMIT_TARGET)
-        return declared or typed
+    def languages(self, declared: tuple[str | None, str | None]) -> FileLanguages:
+        return resolve_languages(
+            self.source, declared, self.options.source_language, self.options.target_language
+        )
+
+    def write_xliff(
+        self, bitexts: Sequence[Bitext], warnings: Sequence[str] = (), default: str = "1.2"
+    ) -> Report:
+        version = self.xliff_version or default
+        write_xliff(self.output, bitexts, version, self.copy_source)
+        count = sum(bool(part.stage) for bitext in bitexts for row in bitext.rows for part in row.parts)
+        return Report(self.output, count, f"{counted(count, 'segment')}, XLIFF {version}", warnings)
 
 
 @dataclass(frozen=True)
@@ -51,16 +58,6 @@ def counted(number: int, thing: str) -> str:
 
 
 def named(labels: Sequence[str]) -> str:
-    """As in "3 segments: 4, 7, 9"."""
+    """Counts and lists segments, as in "3 segments: 4, 7, 9"."""
     more = f" and {len(labels) - _MOST_LABELS:,} more" if len(labels) > _MOST_LABELS else ""
     return f"{counted(len(labels), 'segment')}: {', '.join(labels[:_MOST_LABELS])}{more}"
-
-
-def language_of(
-    name: str, known: str | None, segments: Sequence[Segment], option: str = "--from"
-) -> tuple[str, list[str]]:
-    """XLIFF and TMX must name a language, so a missing one is guessed, with a warning."""
-    if known:
-        return known, []
-    guess = languages.likely([prose(each.source) for each in segments])
-    return guess, [languages.guess_warning(name, guess, option)]

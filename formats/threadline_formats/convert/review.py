@@ -6,13 +6,12 @@ import re
 import zlib
 from pathlib import Path
 
-from threadline_formats.convert.merging import _UnitKey, pair_keys, tidied
+from threadline_formats.convert.merging import UnitKey, pair_keys, tidied
 from threadline_formats.convert.original import beside, locate
 from threadline_formats.convert.request import Conversion, Report, counted
 from threadline_formats.convert.review_table import TAG, ReviewRow, read_table, reviewed_name, write_table
 from threadline_formats.docx.package import Package
 from threadline_formats.errors import FormatError
-from threadline_formats.text.placeholders import protect_like
 from threadline_formats.text.repair import mend
 from threadline_formats.text.segment import (
     Code,
@@ -25,12 +24,11 @@ from threadline_formats.text.segment import (
     content,
     has_words,
 )
-from threadline_formats.xliff.views import XliffSegments
+from threadline_formats.xliff.document import read
 from threadline_formats.xmlfile import legal_text
 
 _SIGNS = str.maketrans({"\n": "↵", "\r": "↵", "\t": "→", "⟦": "[", "⟧": "]"})
 _CODE = re.compile(r"⟦(/?)(\d{1,9})")
-_READING = re.compile(r"⟦\d+ ([^⟦⟧↵→]+)/⟧")
 
 
 def is_table(path: Path) -> bool:
@@ -38,16 +36,15 @@ def is_table(path: Path) -> bool:
 
 
 def to_table(request: Conversion) -> Report:
-    document = XliffSegments(request.source, request.options)
-    request.claim_output(*(beside(request, name) for name in document.originals()))
+    document = read(request.source, request.options)
+    request.claim_output(*(beside(request, file.get("original", "")) for file in document.file.elements))
+    source_language, target_language, _ = request.languages(document.languages)
     lines = [
         ReviewRow(number, _checksum(target := _shown(segment.target)), _shown(segment.source), target)
         for number, segment in enumerate(document.segments, 1)
         if has_words(segment.source)
     ]
-    write_table(
-        request.output, request.source.name, lines, document.source_language, document.target_language
-    )
+    write_table(request.output, request.source.name, lines, source_language, target_language)
     return Report(request.output, len(lines), f"a review table of {counted(len(lines), 'segment')}")
 
 
@@ -58,12 +55,12 @@ def from_table(request: Conversion) -> Report:
         raise FormatError(
             f"{request.source.name}: goes back into {path.name}, so name a {path.suffix} output"
         )
-    document = XliffSegments(path, request.options)
-    language, locks = request.target_language(document.target_language), list(document.locks())
+    document = read(path, request.options)
+    language, locks = request.languages(document.languages).target, document.locks()
     lines = sorted(read_table(package), key=lambda line: line.number or 0)
-    given = [_UnitKey(str(line.number), _bare(line.source)) for line in lines]
+    given = [UnitKey(str(line.number), _bare(line.source)) for line in lines]
     keys = [
-        _UnitKey(str(number), _bare(_shown(each.source))) for number, each in enumerate(document.segments, 1)
+        UnitKey(str(number), _bare(_shown(each.source))) for number, each in enumerate(document.segments, 1)
     ]
     places = pair_keys(given, keys)
     if lines and not places:
@@ -82,8 +79,8 @@ def from_table(request: Conversion) -> Report:
         elif not TAG.sub("", line.target).strip():
             problems.append(f"{label} was emptied in the table, and keeps its translation")
         else:
-            edited = tidied(_edited(line, segment), segment.source, language)
-            target, faults = mend(segment.source, _with_edges(edited, segment.target or segment.source))
+            edited = tidied(_parsed(line.target, segment), segment.source, segment.target, language)
+            target, faults = mend(segment.source, edited)
             if line.checksum not in (None, present):
                 faults.append("it had been changed in the XLIFF too; the reviewer's text replaced that")
             problems += [f"{label}: {fault}" for fault in faults]
@@ -102,13 +99,6 @@ def _tag(code: Code) -> str:
     return {Role.OPEN: f"⟦{code.id}⟧", Role.CLOSE: f"⟦/{code.id}⟧"}.get(code.role, f"⟦{code.id}{reading}/⟧")
 
 
-def _edited(line: ReviewRow, segment: Segment) -> Content:
-    """The release that made the table may have cut or numbered the placeholders otherwise."""
-    if _READING.findall(line.source) == _READING.findall(_shown(segment.source)):
-        return _parsed(line.target, segment)
-    return protect_like(_parsed(_READING.sub(r"\1", line.target), segment), segment.source)
-
-
 def _parsed(text: str, segment: Segment) -> Content:
     known = {(code.role is Role.CLOSE, code.id): code for code in codes((*segment.target, *segment.source))}
     parts: list[str | Code] = []
@@ -118,14 +108,8 @@ def _parsed(text: str, segment: Segment) -> Content:
     return content(parts)
 
 
-def _with_edges(text: Content, like: Content) -> Content:
-    """Spaces at the ends may join a string to another, and a reviewer cannot see them in a cell."""
-    shown = _shown(like)
-    return content([shown.removesuffix(shown.lstrip(" ")), *text, shown[len(shown.rstrip(" ")) :]])
-
-
 def _bare(text: str) -> str:
-    return "".join(TAG.sub("", _READING.sub(r"\1", text)).split())
+    return "".join(TAG.sub("", text).split())
 
 
 def _checksum(text: str) -> str:

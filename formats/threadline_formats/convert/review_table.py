@@ -11,10 +11,10 @@ from typing import NamedTuple
 from threadline_formats.document import NOTE_AUTHOR
 from threadline_formats.docx.package import Package
 from threadline_formats.docx.properties import attribute
-from threadline_formats.files import atomic_write
+from threadline_formats.staging import atomic_write
 from threadline_formats.text import languages
-from threadline_formats.xliff.export_inline import text
 from threadline_formats.xmlfile import Element, local_name
+from threadline_formats.xmltext import text
 
 TAG = re.compile(r"(⟦/?\d+[^⟦⟧]*⟧)")
 
@@ -74,15 +74,14 @@ def _row(line: ReviewRow, source: str | None, target: str | None) -> str:
 def _paragraph(words: str, language: str | None) -> str:
     code = languages.parse(language).tag if language and languages.is_sound(language) else ""
     leftwards = bool(code) and languages.is_right_to_left(code)
-    look = "<w:rtl/>" * leftwards + f'<w:lang w:val="{code}" w:eastAsia="{code}" w:bidi="{code}"/>' * bool(
-        code
-    )
+    look = f'<w:lang w:val="{code}" w:eastAsia="{code}" w:bidi="{code}"/>' if code else ""
+    direction, look = ("<w:pPr><w:bidi/></w:pPr>", f"<w:rtl/>{look}") if leftwards else ("", look)
     runs = (
         _run(piece, f"<w:noProof/>{_GREY}" if n % 2 else look)
         for n, piece in enumerate(TAG.split(words))
         if piece
     )
-    return f"<w:p>{'<w:pPr><w:bidi/></w:pPr>' * leftwards}{''.join(runs)}</w:p>"
+    return f"<w:p>{direction}{''.join(runs)}</w:p>"
 
 
 def _run(words: str, look: str) -> str:
@@ -96,7 +95,7 @@ def reviewed_name(package: Package) -> str | None:
 
 
 def read_table(package: Package) -> Iterator[ReviewRow]:
-    """With tracked changes accepted."""
+    """The table's rows, with tracked changes accepted."""
     comments = {
         attribute(comment, "id"): " ".join(map(_reading, comment.iter("{*}p")))
         for part in package.related(package.main, "comments")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import replace
 
-from threadline_formats.convert.request import Conversion, Report, counted
-from threadline_formats.xliff.export import write_xliff
+from threadline_formats.convert.request import Conversion, Report
+from threadline_formats.files import read_bytes
+from threadline_formats.xliff.document import XliffFile
 from threadline_formats.xliff.rows import read_bitexts
 from threadline_formats.xliff.version2 import Version2
-from threadline_formats.xliff.views import XliffTree
 from threadline_formats.xmlfile import Element, local_name
 
 _LEFT_BEHIND = {
@@ -25,21 +24,18 @@ _LEFT_BEHIND = {
 
 def between_versions(request: Conversion) -> Report:
     request.claim_output()
-    document = XliffTree(request.source)
-    lost = _left_behind(document.dialect.root)
+    xliff = XliffFile(read_bytes(request.source), request.source.name)
+    lost = _left_behind(xliff.dialect.root)
     bitexts = [
-        replace(bitext, target_language=request.target_language(bitext.target_language))
-        for bitext in read_bitexts(document, request.source.name, request.options.source_language)
+        replace(each, target_language=request.languages((each.source_language, each.target_language)).target)
+        for each in read_bitexts(xliff, request.options.source_language)
     ]
-    version = request.xliff_version or ("1.2" if isinstance(document.dialect, Version2) else "2.1")
-    write_xliff(request.output, bitexts, version, request.copy_source)
-    count = sum(bool(part.stage) for bitext in bitexts for row in bitext.rows for part in row.parts)
-    warnings = [f"Not carried over: {', '.join(lost)}"] * bool(lost)
-    return Report(request.output, count, f"{counted(count, 'segment')}, XLIFF {version}", warnings)
+    warnings = [f"Not carried over: {', '.join(lost)}"] if lost else []
+    return request.write_xliff(bitexts, warnings, "1.2" if isinstance(xliff.dialect, Version2) else "2.1")
 
 
 def _left_behind(root: Element) -> list[str]:
-    names = Counter(local_name(each) for each in root.iter("*") if each.get("mtype") != "seg")
+    names = {local_name(each) for each in root.iter("*") if each.get("mtype") != "seg"}
     lost = list(dict.fromkeys(what for name, what in _LEFT_BEHIND.items() if name in names))
     if any(not str(uri).startswith(("urn:oasis", "http://www.w3.org")) for uri in root.nsmap.values()):
         lost.append("the data of the tool that made the file, which will not take the output back")

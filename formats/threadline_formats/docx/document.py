@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, Document, ReadOptions
 from threadline_formats.docx import comments, controls, language
 from threadline_formats.docx.duplicates import find_duplicates
 from threadline_formats.docx.package import Package
@@ -17,10 +17,8 @@ from threadline_formats.text.segment import Content, Kind, Segment, Translation,
 from threadline_formats.xmlfile import legal_text
 
 
-class WordDocument:
-    # Word's language marks come from the template or the keyboard, and often do not fit the text.
-    source_language = None
-    target_language = None
+class WordDocument(Document):
+    """A Word file. It declares no language: Word's marks follow the template or keyboard, not the text."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._package = package = Package(path)
@@ -39,9 +37,6 @@ class WordDocument:
             )
         if any(link.kind == "origin" for link in package.links("").values()):
             self.warnings.append("The digital signature will not be valid for the translation")
-
-    def memories(self, folder: Path) -> Sequence[Path]:
-        return ()
 
     def remove_notes(self) -> int:
         self._unwanted.update(self._ours)

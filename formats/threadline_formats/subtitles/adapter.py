@@ -5,23 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, ReadOptions
+from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR, Document, ReadOptions
 from threadline_formats.subtitles import continuation, lines, wrapping
 from threadline_formats.subtitles.coding import CodedCue, encode
-from threadline_formats.subtitles.cues import Cue, Track, shown
+from threadline_formats.subtitles.cues import Cue, shown
 from threadline_formats.subtitles.tracks import open_track
 from threadline_formats.text.segment import Kind, Segment, Translation, codes, plain
 
 _SELF_WRAPPING = ("ASS", "SSA")
 
 
-def read(path: Path, options: ReadOptions) -> Subtitles:
-    return Subtitles(open_track(path, options), path.name)
-
-
-class Subtitles:
-    def __init__(self, track: Track, name: str) -> None:
-        self._track = track
+class Subtitles(Document):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._track = track = open_track(path, options)
         self._coded: list[tuple[int, CodedCue]] = []
         line_before = ""
         for position, cue in enumerate(track.cues):
@@ -30,10 +26,8 @@ class Subtitles:
                 line_before = lines.squeezed(shown(cue.tokens).strip().rpartition("\n")[2]).strip()
         cues = [track.cues[position] for position, _ in self._coded]
         self.source_language = track.language
-        self.target_language: str | None = None
         self.warnings = track.warnings
-        self.times: Sequence[tuple[float, float]] = [(cue.start, cue.end) for cue in cues]
-        """Each segment's start and end, in seconds."""
+        self.times = [(cue.start, cue.end) for cue in cues]
         run_ons = continuation.run_ons([plain(coded.source) for _, coded in self._coded], self.times)
         self.segments = [
             Segment(
@@ -42,7 +36,7 @@ class Subtitles:
                 kind=Kind.CUE,
                 starts_section=starts_scene,
                 continues=continues,
-                notes=(*([f"Speaker: {cue.speaker}"] if cue.speaker else []), *cue.comments),
+                notes=(*_speaker(cue), *cue.comments),
                 seconds=round(cue.end - cue.start, 3) if cue.end > cue.start else None,
             )
             for (_, coded), cue, starts_scene, continues in zip(
@@ -51,13 +45,14 @@ class Subtitles:
         ]
         timed = [s.label for s in self.segments if any(code.kind == "timing" for code in codes(s.source))]
         if timed:
-            self.warnings.append(
-                f"{name}: words or syllables have their own times, first in cue {timed[0]}."
+            track.warnings.append(
+                f"{path.name}: words or syllables have their own times, first in cue {timed[0]}."
                 " The times are kept in order, but will not match the translated words"
             )
 
-    def memories(self, folder: Path) -> Sequence[Path]:
-        return ()
+    def shared_notes(self, position: int) -> Sequence[str]:
+        """Only who speaks. The file's comments stay at home, as a Word file's do."""
+        return _speaker(self._track.cues[self._coded[position][0]])
 
     def remove_notes(self) -> int:
         return self._track.remove_notes()
@@ -72,10 +67,14 @@ class Subtitles:
         self._track.save(output, language)
 
     def _most_lines(self, cue: Cue) -> int:
-        """Two, or as many as it had. A cue that leaves wrapping to the player goes on doing so."""
+        """How many lines a cue may have: at least two, unless it leaves wrapping to the player."""
         had = shown(cue.tokens).strip().split("\n")
         is_paragraph = wrapping.width(lines.squeezed(had[0])) > 2 * wrapping.LINE_WIDTH
         return len(had) if is_paragraph or self._track.format in _SELF_WRAPPING else max(2, len(had))
+
+
+def _speaker(cue: Cue) -> list[str]:
+    return [f"Speaker: {cue.speaker}"] if cue.speaker else []
 
 
 def _notes(translation: Translation) -> list[str]:

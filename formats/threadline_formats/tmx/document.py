@@ -6,16 +6,16 @@ import codecs
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from lxml import etree
 
-from threadline_formats.document import ReadOptions
+from threadline_formats.document import Document, ReadOptions
 from threadline_formats.errors import FormatError, Remedy
-from threadline_formats.files import atomic_write
+from threadline_formats.staging import atomic_write
 from threadline_formats.text.languages import Fit, fit
 from threadline_formats.text.segment import Segment, Translation
 from threadline_formats.tmx.editing import Edit, is_our_note, remove, segment_of, translate
@@ -25,12 +25,8 @@ from threadline_formats.units import implied_source, listed
 from threadline_formats.xmlfile import Element, ill_formed
 
 
-def read(path: Path, options: ReadOptions) -> TmxDocument:
-    return TmxDocument(path, options)
-
-
-class TmxDocument:
-    """No tree is kept. Writing streams the file again, and copies as text each unit that stays."""
+class TmxDocument(Document):
+    """A TMX file without its tree: writing streams it again, and copies as text each unit that stays."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._name = path.name
@@ -42,9 +38,6 @@ class TmxDocument:
         self._note_count, self._drops_notes = 0, False
         self.source_language, self.target_language = self._languages(options)
         self._read_segments(options.target_language or self.target_language)
-
-    def memories(self, folder: Path) -> Sequence[Path]:
-        return ()
 
     def remove_notes(self) -> int:
         self._drops_notes = True
@@ -88,29 +81,14 @@ class TmxDocument:
         self._copy.seek(0)
         return TmxStream(self._copy, self._name)
 
-    def _all_units(self, stream: TmxStream) -> Iterator[Element]:
-        """Nothing is skipped here: a file that is written back must be whole."""
-        lines = 0
-        for run in stream.runs():
-            try:
-                holder = stream.parse(run)
-            except etree.XMLSyntaxError as error:
-                error.lineno = (error.lineno or 1) + stream.head.count("\n") + lines
-                raise ill_formed(self._name, error) from error
-            lines += run.count("\n")
-            yield from holder.iter("{*}tu")
-        stream.check_tail(lines)
-
     def _languages(self, options: ReadOptions) -> tuple[str | None, str | None]:
-        """The only language besides the source is the target, unless another is asked for."""
+        """The source language, and as the target the only other one, unless a target is asked for."""
         source, target = options.source_language, options.target_language
         if source and target:
             return source, None
         stream = self._stream()
-        present = [
-            *dict.fromkeys(language_of(v) for unit in self._all_units(stream) for v in unit.iter("{*}tuv"))
-        ]
-        present = [*filter(None, present)]
+        variants = (variant for unit in whole_units(stream, self._name) for variant in unit.iter("{*}tuv"))
+        present = [*filter(None, dict.fromkeys(map(language_of, variants)))]
         source = source or implied_source(stream.source_language, present, target)
         if not source and not target:
             source = next(iter(present), None)
@@ -124,7 +102,7 @@ class TmxDocument:
     def _read_segments(self, target_language: str | None) -> None:
         stream, number = self._stream(), 0
         languages: dict[str, None] = {}
-        for number, unit in enumerate(self._all_units(stream), 1):
+        for number, unit in enumerate(whole_units(stream, self._name), 1):
             self._note_count += sum(map(is_our_note, unit.iter("{*}note")))
             languages |= dict.fromkeys(map(language_of, unit.iter("{*}tuv")))
             if segment := segment_of(
@@ -143,8 +121,22 @@ class TmxDocument:
             )
 
 
+def whole_units(stream: TmxStream, name: str) -> Iterator[Element]:
+    """Every unit of the file. A broken one is refused with its line, and never skipped."""
+    lines = 0
+    for run in stream.runs():
+        try:
+            holder = stream.parse(run)
+        except etree.XMLSyntaxError as error:
+            error.lineno = (error.lineno or 1) + stream.head.count("\n") + lines
+            raise ill_formed(name, error) from error
+        lines += run.count("\n")
+        yield from holder.iter("{*}tu")
+    stream.check_tail(lines)
+
+
 def _private_copy(path: Path) -> BinaryIO:
-    """A CAT tool may save the memory again while a long job runs, which would shift every unit."""
+    """A copy to read from, since a CAT tool may save the memory during a job and shift every unit."""
     try:
         with path.open("rb") as file:
             copy = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the document)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from threadline_formats.bitext import NO_NATIVES, Natives
 from threadline_formats.document import NOTE_AUTHOR
-from threadline_formats.files import atomic_write
+from threadline_formats.staging import atomic_write
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Code, Content, Role, codes
-from threadline_formats.xliff.export_inline import Attributes, tag, text
+from threadline_formats.xmltext import tag, text
 
 _TYPES = {"bold": "bold", "italic": "italic", "underline": "ulined", "link": "link", "image": "image"}
 _TYPES |= {"note": "fnote", "break": "lb", "tab": "x-tab"}
@@ -23,19 +23,20 @@ class NewUnit(NamedTuple):
     source: Content
     target: Content = ()
     author: str = ""
-    """Marks a machine draft or an alignment, as `tmx.marks` reads it."""
+    """Marks a machine draft or an alignment, as `tmx.provenance` reads it."""
     id: str = ""
     changed: str = ""
-    properties: Mapping[str, str] | None = None
+    properties: Mapping[str, str] = {}
     notes: Sequence[str] = ()
     natives: Natives = NO_NATIVES
     languages: tuple[str, str] | None = None
     """Where they are not the file's."""
+    target_notes: Sequence[str] = ()
 
 
 def write_tmx(output: Path, entries: Iterable[NewUnit], source_language: str, target_language: str) -> int:
-    """Gives the number of units."""
-    header: Attributes = {
+    """Writes the units, and returns their number."""
+    header = {
         "creationtool": NOTE_AUTHOR,
         "creationtoolversion": version("threadline"),
         "segtype": "sentence",
@@ -58,13 +59,16 @@ def write_tmx(output: Path, entries: Iterable[NewUnit], source_language: str, ta
 
 
 def _unit(entry: NewUnit, source_language: str, target_language: str) -> str:
-    children = [tag("note", {}, text(note)) for note in entry.notes]
-    children += [tag("prop", {"type": name}, text(value)) for name, value in (entry.properties or {}).items()]
-    for side, language in ((entry.source, source_language), (entry.target, target_language)):
+    children = _notes(entry.notes)
+    children += [
+        tag("prop", {"type": name}, text(value)) for name, value in entry.properties.items() if value
+    ]
+    sides = (entry.source, source_language, ()), (entry.target, target_language, entry.target_notes)
+    for side, language, notes in sides:
         if side:
-            seg = f"<seg>{_seg(side, entry.natives)}</seg>"
-            children.append(tag("tuv", {"xml:lang": languages.parse(language).tag}, seg))
-    attributes: Attributes = {
+            inside = "".join([*_notes(notes), _seg(side, entry.natives)])
+            children.append(tag("tuv", {"xml:lang": languages.parse(language).tag}, inside))
+    attributes = {
         "tuid": entry.id,
         "srclang": languages.parse(source_language).tag if entry.languages else None,
         "creationid": entry.author,
@@ -73,14 +77,14 @@ def _unit(entry: NewUnit, source_language: str, target_language: str) -> str:
     return tag("tu", attributes, "".join([f"\n  {child}" for child in children]) + "\n") + "\n"
 
 
+def _notes(notes: Sequence[str]) -> list[str]:
+    return [tag("note", {}, text(note)) for note in notes]
+
+
 def _seg(content: Content, natives: Natives) -> str:
     ends = Counter(code.id for code in codes(content))
-    return "".join(
-        [
-            text(part) if isinstance(part, str) else _code(part, natives, ends[part.id] == 2)
-            for part in content
-        ]
-    )
+    parts = [text(p) if isinstance(p, str) else _code(p, natives, ends[p.id] == 2) for p in content]
+    return f"<seg>{''.join(parts)}</seg>"
 
 
 def _code(code: Code, natives: Natives, is_paired: bool) -> str:

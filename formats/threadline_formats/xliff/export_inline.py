@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from xml.sax.saxutils import escape, quoteattr
 
 from threadline_formats.bitext import Native, Natives, Row
 from threadline_formats.text.segment import Code, Content, Role, codes
-from threadline_formats.xmlfile import legal_text
+from threadline_formats.xliff import tree
+from threadline_formats.xmlfile import Element, legal_text
+from threadline_formats.xmltext import Attributes
 
 _TOKEN = re.compile(r"[A-Za-z0-9_.:-]+")
 _PAIR_TYPES = {"bold": "bold", "italic": "italic", "underline": "underlined", "link": "link"}
@@ -18,19 +18,11 @@ _FORMATS = {"bold": "xlf:b", "italic": "xlf:i", "underline": "xlf:u", "break": "
 _FIXED = {"canCopy": "no", "canDelete": "no", "canReorder": "firstNo"}
 _UNKNOWN = Native()
 
-Attributes = dict[str, str | None]
 
-
-def text(value: str) -> str:
-    return escape(legal_text(value), {"\r": "&#13;"})
-
-
-def tag(name: str, attributes: Attributes, inside: str | None = None) -> str:
-    """The start tag, or with `inside` the whole element. Empty attributes are left out."""
-    listed = "".join([f" {key}={quoteattr(legal_text(value))}" for key, value in attributes.items() if value])
-    if inside is None:
-        return f"<{name}{listed}>"
-    return f"<{name}{listed}>{inside}</{name}>" if inside else f"<{name}{listed}/>"
+def add(parent: Element, name: str, attributes: Attributes | None = None, text: str = "") -> Element:
+    """Appends a child. Empty attributes are left out."""
+    filled = {key: legal_text(value) for key, value in (attributes or {}).items() if value}
+    return tree.child(parent, name, filled, text)
 
 
 def is_token(name: str) -> bool:
@@ -38,69 +30,73 @@ def is_token(name: str) -> bool:
 
 
 class Inline:
-    """Spells the texts of one row."""
+    """Writes the texts of one row."""
 
     def __init__(self, row: Row, is_version_2: bool) -> None:
-        self._is_version_2 = is_version_2
+        self._add_code = self._in_version_2 if is_version_2 else self._in_version_1
         self._names = _names(row)
         self.data: dict[str, str] = {}
         """In 2.1, the id of each piece of native markup that was met."""
 
-    def spell(self, content: Content, natives: Natives) -> str:
+    def append(self, parent: Element, content: Content, natives: Natives) -> None:
         ends = Counter(code.id for code in codes(content))
-        return "".join(
-            [
-                text(part) if isinstance(part, str) else self._code(part, natives, ends[part.id] == 2)
-                for part in content
-            ]
-        )
-
-    def _code(self, code: Code, natives: Natives, is_whole: bool) -> str:
-        native = natives.get(code, _UNKNOWN)
-        shown = native.shown or ("" if native.data or code.text.isspace() else code.text)
-        has_data = code.role is not Role.SINGLE and any(
-            natives.get(code._replace(role=role), _UNKNOWN).data for role in (Role.OPEN, Role.CLOSE)
-        )
-        spell = self._in_version_2 if self._is_version_2 else self._in_version_1
-        return spell(code, self._names[code.id], native.data, shown, is_whole, has_data)
+        for part in content:
+            if isinstance(part, str):
+                _append_text(parent, legal_text(part))
+                continue
+            native = natives.get(part, _UNKNOWN)
+            shown = native.shown or ("" if native.data or part.text.isspace() else part.text)
+            has_data = part.role is not Role.SINGLE and any(
+                natives.get(part._replace(role=role), _UNKNOWN).data for role in (Role.OPEN, Role.CLOSE)
+            )
+            wraps = part.role is not Role.SINGLE and ends[part.id] == 2 and not has_data
+            if wraps and part.role is Role.CLOSE:
+                parent = next(parent.iterancestors())
+            else:
+                element = self._add_code(parent, part, native._replace(shown=shown), wraps, has_data)
+                parent = element if wraps else parent
 
     def _in_version_1(
-        self, code: Code, name: str, data: str, shown: str, is_whole: bool, has_data: bool
-    ) -> str:
+        self, parent: Element, code: Code, native: Native, wraps: bool, has_data: bool
+    ) -> Element:
         types = _SINGLE_TYPES if code.role is Role.SINGLE else _PAIR_TYPES
         ctype = types.get(code.kind) or (code.kind and f"x-{_word(code.kind)}")
+        attributes = {"id": self._names[code.id], "ctype": None if code.role is Role.CLOSE else ctype}
         if code.role is Role.SINGLE:
-            return tag("ph" if data else "x", {"id": name, "ctype": ctype, "equiv-text": shown}, text(data))
-        opens = code.role is Role.OPEN
-        attributes: Attributes = {"id": name, "ctype": ctype if opens else None}
-        if has_data:
-            return tag("bpt" if opens else "ept", attributes, text(data))
-        if is_whole:
-            return tag("g", attributes) if opens else "</g>"
-        return tag("bx" if opens else "ex", attributes, "")
+            name, attributes["equiv-text"] = "ph" if native.data else "x", native.shown
+        elif code.role is Role.OPEN:
+            name = "g" if wraps else "bpt" if has_data else "bx"
+        else:
+            name = "ept" if has_data else "ex"
+        return add(parent, name, attributes, native.data)
 
     def _in_version_2(
-        self, code: Code, name: str, data: str, shown: str, is_whole: bool, has_data: bool
-    ) -> str:
-        attributes = dict(_type(code.kind))
-        reference = self.data.setdefault(data, f"d{len(self.data) + 1}") if data else None
+        self, parent: Element, code: Code, native: Native, wraps: bool, has_data: bool
+    ) -> Element:
+        attributes = {
+            "startRef" if code.role is Role.CLOSE else "id": self._names[code.id],
+            **_type(code.kind),
+        }
+        if native.data:
+            attributes["dataRef"] = self.data.setdefault(native.data, f"d{len(self.data) + 1}")
         if code.role is Role.SINGLE:
-            attributes |= {"disp": shown, "dataRef": reference, **(_FIXED if code.fixed else {})}
-            return tag("ph", {"id": name, **attributes}, "")
-        opens = code.role is Role.OPEN
-        if is_whole and not has_data:
-            return tag("pc", {"id": name, **attributes}) if opens else "</pc>"
-        attributes = {"id" if opens else "startRef": name, **attributes, "dataRef": reference}
-        return tag("sc" if opens else "ec", attributes, "")
+            return add(parent, "ph", {**attributes, "disp": native.shown, **(_FIXED if code.fixed else {})})
+        return add(parent, "pc" if wraps else "sc" if code.role is Role.OPEN else "ec", attributes)
 
 
-def _type(kind: str) -> Iterator[tuple[str, str | None]]:
+def _append_text(parent: Element, text: str) -> None:
+    if (last := next(reversed(parent), None)) is None:
+        parent.text = (parent.text or "") + text
+    else:
+        last.tail = (last.tail or "") + text
+
+
+def _type(kind: str) -> dict[str, str]:
     if kind in _FORMATS:
-        yield from (("type", "fmt"), ("subType", _FORMATS[kind]))
-    elif kind in ("link", "image"):
-        yield "type", kind
-    elif kind:
-        yield from (("type", "other"), ("subType", f"threadline:{_word(kind)}"))
+        return {"type": "fmt", "subType": _FORMATS[kind]}
+    if kind in ("", "link", "image"):
+        return {"type": kind}
+    return {"type": "other", "subType": f"threadline:{_word(kind)}"}
 
 
 def _word(kind: str) -> str:
@@ -108,7 +104,7 @@ def _word(kind: str) -> str:
 
 
 def _names(row: Row) -> dict[int, str]:
-    """A code keeps the id that it had, which its producer may need, unless that is taken or is no token."""
+    """The id to write for each code: the one that its producer gave it, unless that is taken or no token."""
     names: dict[int, str] = {}
     taken: set[str] = set()
     sides = [(part.source, row.source_natives) for part in row.parts]

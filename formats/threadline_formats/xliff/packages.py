@@ -7,11 +7,11 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
-from threadline_formats.document import RETURNED_AS, ReadOptions
+from threadline_formats.document import Document, ReadOptions
 from threadline_formats.errors import FormatError
-from threadline_formats.files import Archive, atomic_write, read_bytes
+from threadline_formats.files import Archive, read_bytes
+from threadline_formats.staging import atomic_write, staged, write_errors
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Segment, Translation
 from threadline_formats.xliff.document import XliffDocument, is_same_language
@@ -22,11 +22,7 @@ _LOCALIZED = "Localized Contents"
 _MANIFEST = "contents.json"
 
 
-def read(path: Path, options: ReadOptions) -> ZipPackage | XcodeCatalog:
-    return XcodeCatalog(path, options) if path.suffix.lower() == ".xcloc" else ZipPackage(path, options)
-
-
-class _XliffPackage:
+class _XliffPackage(Document):
     """Several documents read as one."""
 
     def __init__(self, documents: dict[str, XliffDocument]) -> None:
@@ -34,10 +30,7 @@ class _XliffPackage:
         first = next(iter(documents.values()))
         self.source_language, self.target_language = first.source_language, first.target_language
         self.segments = [s for document in documents.values() for s in self._with_languages(document)]
-
-    @property
-    def warnings(self) -> Sequence[str]:
-        return [warning for document in self._documents.values() for warning in document.warnings]
+        self.warnings = [warning for document in documents.values() for warning in document.warnings]
 
     def remove_notes(self) -> int:
         return sum(document.remove_notes() for document in self._documents.values())
@@ -57,6 +50,7 @@ class _XliffPackage:
             positions = range(first, first + len(document.segments))
             own = {n - first: translations[n] for n in positions if n in translations}
             members[name], first = document.to_bytes(own, language), positions.stop
+        self.warnings = [warning for document in self._documents.values() for warning in document.warnings]
         return members
 
 
@@ -87,7 +81,7 @@ class ZipPackage(_XliffPackage):
 
     def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
         changes = self._members(translations, language)
-        if output.suffix.lower() in RETURNED_AS.values():
+        if output.suffix.lower() == ".sdlrpx":
             for name in self._named(".sdlproj"):
                 project = XmlFile(self._archive.read(name), f"{self._archive.name}: {name}")
                 project.root.set("PackageType", "ReturnPackage")
@@ -105,7 +99,7 @@ def _member_path(name: str) -> PurePosixPath:
 
 
 def _in_target_folders(documents: dict[str, XliffDocument], wanted: str | None) -> dict[str, XliffDocument]:
-    """Trados gives each language a folder. Of several target languages, the one asked for is taken."""
+    """The documents in the wanted language's folder, or else in the folders of all target languages."""
     targets = {
         name: document
         for name, document in documents.items()
@@ -135,9 +129,6 @@ class XcodeCatalog(_XliffPackage):
         except (ValueError, TypeError) as error:
             raise FormatError(f"{path.name}: {_MANIFEST} is damaged. Export the catalog again") from error
 
-    def memories(self, folder: Path) -> Sequence[Path]:
-        return []
-
     def write(self, output: Path, translations: Mapping[int, Translation], language: str | None) -> None:
         changes = {f"{_LOCALIZED}/{n}": data for n, data in self._members(translations, language).items()}
         replaced = list(changes)
@@ -147,26 +138,10 @@ class XcodeCatalog(_XliffPackage):
             if len(changes) == 1:
                 changes = {f"{_LOCALIZED}/{language}.xliff": changes.popitem()[1]}
             changes[_MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False).encode()
-        try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=output.parent, prefix=".", suffix=".part") as scratch:
-                copy = shutil.copytree(self._path, Path(scratch) / "new", symlinks=True)
-                for name in {*replaced, *changes}:
-                    (copy / name).unlink(missing_ok=True)
-                for name, data in changes.items():
-                    (copy / name).write_bytes(data)
-                _swap_in(copy, output, Path(scratch) / "old")
-        except OSError as error:
-            raise FormatError(f"{output}: cannot be written: {error.strerror or error}") from error
-
-
-def _swap_in(folder: Path, output: Path, aside: Path) -> None:
-    """A folder cannot replace another in one step."""
-    if output.exists():
-        output.rename(aside)
-    try:
-        folder.rename(output)
-    except OSError:
-        if aside.exists():
-            aside.rename(output)
-        raise
+        with write_errors(output), staged(output, [self._path]) as staging:
+            copy = shutil.copytree(self._path, staging.path, symlinks=True)
+            for name in {*replaced, *changes}:
+                (copy / name).unlink(missing_ok=True)
+            for name, data in changes.items():
+                (copy / name).write_bytes(data)
+            staging.place(output)

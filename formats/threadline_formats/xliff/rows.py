@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from threadline_formats.bitext import Bitext, Group, Natives, Part, Remark, Row
-from threadline_formats.errors import FormatError
+from threadline_formats.bitext import Bitext, Group, Native, Natives, Part, Remark, Row
+from threadline_formats.errors import FormatError, Remedy
 from threadline_formats.text.segment import Code, Content, Role, codes, join_strings
 from threadline_formats.xliff import coding, inline, tree
 from threadline_formats.xliff.dialect import Dialect
+from threadline_formats.xliff.document import XliffFile
 from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, reading
-from threadline_formats.xliff.units import (
-    Slot,
-    Stage,
-    TransUnit,
-    note_author,
-    note_elements,
-    outer_scope,
-    units_in,
-)
+from threadline_formats.xliff.units import Slot, Stage, TransUnit, note_author, note_elements
 from threadline_formats.xliff.version1 import ToolDialect
-from threadline_formats.xliff.views import XliffTree, natives_of
 from threadline_formats.xmlfile import XML_SPACE, Element, local_name
 
 _CUT = "cut"
@@ -35,7 +27,9 @@ class _UnitPart(NamedTuple):
     stage: Stage | None
 
 
-def read_bitexts(document: XliffTree, name: str, source_language: str | None) -> list[Bitext]:
+def read_bitexts(xliff: XliffFile, source_language: str | None) -> list[Bitext]:
+    """One bitext for each `file` element. `source_language` serves where the file names none."""
+
     @cache
     def groups(element: Element) -> tuple[Group, ...]:
         parent = element.getparent()
@@ -43,21 +37,36 @@ def read_bitexts(document: XliffTree, name: str, source_language: str | None) ->
             return ()
         return (*groups(parent), Group(numbers[element], _name(element)))
 
-    dialect, bitexts = document.dialect, []
+    dialect, bitexts = xliff.dialect, []
     numbers = {group: number for number, group in enumerate(dialect.root.iter("{*}group"), 1)}
-    for file, declared, target_language in document.files:
-        if not (language := declared or source_language):
-            raise FormatError(f"{name}: does not name its source language. Add --from")
+    for file in xliff.elements:
+        if not (language := xliff.pair(file)[0] or xliff.languages[0] or source_language):
+            raise FormatError(f"{xliff.xml.name}: does not name its source language", Remedy.NAME_SOURCE)
         rows = [
             _row(dialect, unit, slots, groups(unit.element.getparent()))
-            for unit in units_in(file, outer_scope(dialect.root, file))
+            for unit in xliff.units(file)
             if (slots := dialect.slots(unit))
         ]
         remarks = [
             remark for holder in (file, *file.iterchildren("{*}header")) for remark in _remarks(holder)
         ]
-        bitexts.append(Bitext(file.get("original", ""), language, target_language, rows, remarks))
+        bitexts.append(Bitext(file.get("original", ""), language, xliff.part(file).language, rows, remarks))
     return bitexts
+
+
+def natives_of(markup: Mapping[Code, InlineMarkup]) -> Natives:
+    return {code: _native(each) for code, each in markup.items()}
+
+
+def _native(markup: InlineMarkup) -> Native:
+    element = markup.element
+    if element is None:
+        return Native(data=markup.native)
+    name = element.get("startRef") or element.get("id", "")
+    shown = element.get("equiv-text") or element.get("disp") or element.get("dispStart", "")
+    if markup.wraps or not len(element):
+        return Native(name, "" if markup.native == shown and not element.text else markup.native, shown)
+    return Native(name, "".join(element.itertext()), shown)
 
 
 def _name(element: Element) -> str:
@@ -75,11 +84,20 @@ def _row(dialect: Dialect, unit: TransUnit, slots: Sequence[Slot], groups: tuple
         ours = [Remark(note.text, note.author) for note in dialect.take_notes(slot)]
         for remark in (*map(Remark, dialect.notes(slot)), *ours):
             remarks.setdefault(remark.text, remark)
-    parts, *natives = _coded(list(_pieces(dialect, unit, slots)))
+    parts, source_natives, target_natives = _coded(list(_pieces(dialect, unit, slots)))
     is_declared = unit.scope.keeps_space or slots[0].source.get(XML_SPACE) == "preserve"
-    keeps_space = is_declared or dialect.is_prepared
-    facts = (tuple(remarks.values()), dialect.is_heading(slots[0]), dialect.max_length(unit), keeps_space)
-    return Row(unit.element.get("id", ""), parts, _name(unit.element), groups, *facts, *natives)
+    return Row(
+        unit.element.get("id", ""),
+        parts,
+        _name(unit.element),
+        groups,
+        tuple(remarks.values()),
+        is_heading=dialect.is_heading(slots[0]),
+        max_length=dialect.max_length(unit),
+        keeps_space=is_declared or dialect.is_prepared,
+        source_natives=source_natives,
+        target_natives=target_natives,
+    )
 
 
 def _pieces(dialect: Dialect, unit: TransUnit, slots: Sequence[Slot]) -> Iterator[_UnitPart]:
@@ -127,14 +145,15 @@ def _between_marks(dialect: Dialect, slot: Slot, element: Element | None) -> lis
             and token.element.get("mtype") == "seg"
         ):
             depth += {Role.OPEN: 1, Role.CLOSE: -1}.get(token.role, 0)
-            gaps += [] if depth else [[]]
+            if not depth:
+                gaps.append([])
         elif not depth:
             gaps[-1].append(token)
     return gaps
 
 
 def _coded(pieces: Sequence[_UnitPart]) -> tuple[list[Part], Natives, Natives]:
-    """The unit is coded as a whole, since a pair may open in one segment and close in another."""
+    """The parts and the natives of both sides. A pair may open in one part and close in another."""
     first = pieces[0]
     if len(pieces) == 1 and InlineMarkup not in map(type, first.source + first.target):
         return [Part(tuple(map(str, first.source)), tuple(map(str, first.target)), first.stage)], {}, {}
@@ -151,13 +170,14 @@ def _coded(pieces: Sequence[_UnitPart]) -> tuple[list[Part], Natives, Natives]:
 def _one_run(pieces: Sequence[list[InlineToken]]) -> list[InlineToken]:
     run: list[InlineToken] = []
     for number, tokens in enumerate(pieces):
-        run += [InlineMarkup(kind=_CUT)] * bool(number)
+        if number:
+            run.append(InlineMarkup(kind=_CUT))
         run += map(_as_written, tokens)
     return join_strings(run)
 
 
 def _as_written(token: InlineToken) -> InlineToken:
-    """Annotations are left out, and an element that stands alone stays so, whatever markup it holds."""
+    """The token as the file spells it: no annotation, and a lone element single whatever markup it holds."""
     if isinstance(token, str):
         return token
     if token.element is None:
