@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from threadline.models.chat import Usage
+from threadline.usage import Usage
 from threadline_formats.text.segment import Content, Segment, plain
 
 BANDS = ("kept", "previous", "exact", "repeats", "95-99%", "85-94%", "75-84%", "new")

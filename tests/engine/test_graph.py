@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from threadline import translate_segments
-from threadline.models.embedders import by_characters
+from threadline.models.embedders import Space, by_characters
 from threadline.planning.graph import Graph, Shape
 from threadline_formats.text.words import commonness, words
 
@@ -25,7 +25,7 @@ FROM_2 = [0.5 * (0.53803 + 0.62923) / 2, 0.2 * (0.8 - 0.6) + 0.3]
 
 
 def graph(**shape):
-    return Graph(WORDS, VECTORS, Shape(**shape))
+    return Graph(WORDS, Space(VECTORS, list), Shape(**shape))
 
 
 def close(values):
@@ -72,7 +72,9 @@ def test_a_walk_has_at_most_four_nodes_and_stops_on_going_over_100_back():
     text = [[f"only{n}"] for n in range(150)]
     text[10] = text[149] = ["shared"]
     vectors = np.eye(150, dtype=np.float32)
-    published, bounded = (Graph(text, vectors, Shape(bias=0, reach=reach)) for reach in (None, 100))
+    published, bounded = (
+        Graph(text, Space(vectors, list), Shape(bias=0, reach=reach)) for reach in (None, 100)
+    )
     chain = (148, 147, 146, 145)
     assert {tuple(published.walk(149, random.Random(seed))) for seed in range(30)} == {(), chain}
     assert {tuple(bounded.walk(149, random.Random(seed))) for seed in range(30)} == {chain}
@@ -113,10 +115,12 @@ def test_keywords_link_unspaced_segments(model, language, text, word):
 
 
 def test_letter_vectors_tell_related_text_from_unrelated():
-    vectors = by_characters(
+    space = by_characters(
         ["Empty the drip tray.", "The drip tray is empty.", "Quick zebras vex jumpy fowl.", ""]
     )
-    assert vectors[0] @ vectors[1] > 0.5 > 0.15 > abs(vectors[0] @ vectors[2])
+    cosines = space.cosines(slice(None), 0)
+    assert cosines[1] > 0.5 > 0.15 > cosines[2]
+    assert list(space.cosines_to("Empty the drip tray.")) == close(list(cosines))
 
 
 @pytest.mark.parametrize(("language", "word"), [("en-GB", "tray"), ("de", "und"), ("no", "ikke")])

@@ -15,6 +15,7 @@ from threadline import translate_file, translate_segments
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
 from threadline.job.engine import Engine
+from threadline.job.references import References
 from threadline.options import Options
 from threadline.results import Outcome
 from threadline.segments.nodes import SourceDocument
@@ -32,21 +33,26 @@ def test_the_same_job_again_is_free_and_has_the_same_notes(endpoint, model):
 
 def test_a_draft_that_a_correction_drops_is_not_resumed(model):
     text = [Segment((line,)) for line in ("Lock the portafilter in.", "Wait.", "Rinse the portafilter well.")]
+
+    def live(engine):
+        return engine.live_job(SourceDocument(text), "en", "de", References(), engine.options)
+
     with Engine(Options(**model)) as engine:
-        job = engine.job([SourceDocument(text)], "en", "de", live=True)
+        job = live(engine)
         job.run()
         assert job.confirm(0, (job.result(0).text.replace(marked("portafilter"), "Siebträger"),)) == [2]
-        again = engine.job([SourceDocument(text)], "en", "de", live=True)
+        again = live(engine)
         assert [again.result(position).outcome for position in (1, 2)] == [Outcome.MACHINE, Outcome.OPEN]
 
 
 def test_entries_recorded_by_many_threads_are_all_on_disk_without_closing(tmp_path):
     journal, keys = Store(tmp_path), [str(number) for number in range(400)]
+    files = [journal.named(name) for name in "abc"]
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(lambda key: journal.record({key: [key, "\ud800é"]}, [f"file{int(key) % 3}"]), keys))
+        list(pool.map(lambda key: journal.record({key: [key, "\ud800é"]}, files[int(key) % 3]), keys))
     reader = Store(tmp_path)
-    assert sorted(concordance.entries for concordance in reader.holdings()) == [133, 133, 134]
-    assert reader.recall(keys) == {key: [key, "\ud800é"] for key in keys}
+    assert sorted(holding.entries for holding in reader.holdings()) == [133, 133, 134]
+    assert reader.recall(keys, files) == {key: [key, "\ud800é"] for key in keys}
     journal.close()
     reader.close()
 

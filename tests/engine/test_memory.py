@@ -157,7 +157,7 @@ def test_in_a_folder_one_file_with_the_pair_is_enough(saved, opened):
 def test_the_index_is_reused_until_the_file_changes(saved, opened, indexes):
     path, messages = saved(LID), []
     for _ in range(2):
-        opened(path, emit=messages.append).close()
+        opened(path, emit=messages.append)
     assert messages == [Preparing("Indexing memory.tmx")]
     saved(LID.replace("Deckel", "Kappe"))
     assert targets(opened(path), "Open the lid.") == ["Kappe öffnen."]
@@ -166,7 +166,7 @@ def test_the_index_is_reused_until_the_file_changes(saved, opened, indexes):
 
 
 def test_the_index_of_a_file_that_is_gone_is_removed(saved, opened, indexes):
-    opened(path := saved(LID)).close()
+    opened(path := saved(LID))
     opened(path.rename(path.with_name("renamed.tmx")))
     assert len(indexes()) == 1
 
@@ -186,7 +186,7 @@ def test_an_interrupted_run_leaves_no_index(saved, opened, indexes, monkeypatch)
 
 @pytest.mark.parametrize("damaged", ["units", "facts.json", "meta.json", "*.idx"])
 def test_a_damaged_index_is_built_again(saved, opened, indexes, damaged):
-    opened(path := saved(LID)).close()
+    opened(path := saved(LID))
     [file] = indexes()[0].glob(damaged)
     file.write_bytes(file.read_bytes()[:-8])
     assert targets(opened(path), "Open the lid!") == ["Deckel öffnen."]

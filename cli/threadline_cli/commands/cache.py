@@ -39,7 +39,7 @@ def show() -> None:
 @click.argument("documents", nargs=-1, type=PATH)
 @click.option("--models", is_flag=True, help="Remove converted models too.")
 def clear(documents: tuple[Path, ...], models: bool) -> None:
-    """Remove what is kept of these documents or memories, or all text if none is named."""
+    """Remove what is kept of these documents, memories or folders, or all text if none is named."""
     from threadline.cache import housekeeping
 
     for document in documents or (None,):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threadline.cache.folders import cache_folder
-from threadline.cache.store import Holding, Store, key_of
+from threadline.cache.store import Holding, Store, key_of, storable
 from threadline_formats.errors import ThreadlineError
 
 # Folders that hold clients' text: memory indexes, and the memories out of packages.
@@ -38,22 +38,28 @@ def package_folder(document: str) -> Path:
     return cache_folder() / "packages" / key_of(document)
 
 
-def clear(document: Path | None = None, models: bool = False, spare_shared: bool = False) -> int:
-    """Removes what is held of one document or memory, or all clients' text. Gives the number of entries.
+def clear(place: Path | None = None, models: bool = False) -> int:
+    """Removes what is held of a document, a memory or all in a folder; or else all clients' text.
 
-    `spare_shared` keeps the translations that another document uses too.
+    Returns the number of journal entries.
     """
-    folder, name = cache_folder(), str(document.resolve()) if document else None
+    folder = cache_folder()
     with closing(Store(folder)) as store:
-        removed = store.clear(name, spare_shared)
-    if name:
-        from threadline.memory.index_cache import indexes_of
+        if place is None:
+            removed, held = store.clear(), [folder / each for each in _PRIVATE]
+        else:
+            from threadline.memory.index_cache import indexes_of
 
-        held = [*indexes_of([Path(name), package_folder(name).resolve()], folder), package_folder(name)]
-    else:
-        held = [folder / each for each in _PRIVATE]
+            place = place.resolve()
+            inside = [d for d in store.documents() if Path(d.name).is_relative_to(storable(str(place)))]
+            removed = store.clear([document.id for document in inside])
+            names = {str(place), *(document.name for document in inside), *map(str, place.rglob("*"))}
+            packages = [package_folder(name).resolve() for name in names]
+            held = [*indexes_of([place, *filter(Path.exists, packages)], folder), *packages]
+    if models:
+        held.append(folder / _MODELS)
     try:
-        for each in filter(Path.exists, held + [folder / _MODELS] * models):
+        for each in filter(Path.exists, held):
             shutil.rmtree(each)
     except OSError as error:
         raise ThreadlineError(

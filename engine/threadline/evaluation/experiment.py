@@ -23,7 +23,8 @@ from threadline.evaluation.variants import with_variant
 from threadline.events import Event, Listener, Notice, Progress, ignore
 from threadline.execution import scheduler
 from threadline.job.engine import Engine
-from threadline.job.job import Job, References
+from threadline.job.job import Job
+from threadline.job.references import References
 from threadline.models.errors import CancelledError
 from threadline.options import Options
 from threadline.planning.attention import require_cap_extra
@@ -66,7 +67,7 @@ def evaluate(
     emit, size, runs = cache(emit), len(corpus.pairs), list[Run]()  # every engine would say the same lines
     with Engine(options, emit) as engine:
         engine.require_allowed(corpus.files)
-        names = [str(file.resolve()) for file in corpus.files]
+        documents = [engine.store.named(str(file.resolve())) for file in corpus.files]
         references = references_for(corpus, engine, jsonl_memories, swap)
         model = engine.model.identity(corpus.source_language, corpus.target_language)
         for name, variant in variants.items():
@@ -79,7 +80,7 @@ def evaluate(
             run = _run(
                 name,
                 variant,
-                ReplayedModel(variant, emit, engine.store, model, names),
+                ReplayedModel(variant, emit, engine.store, model, documents),
                 corpus,
                 references,
                 emit,

@@ -10,7 +10,7 @@ from threadline.cache.store import key_of
 from threadline.evaluation.sample import Sample
 from threadline.evaluation.testset import Corpus, read_corpus
 from threadline.job.engine import Engine
-from threadline.job.job import References
+from threadline.job.references import References
 from threadline.memory.glossary import Glossary
 from threadline.memory.memory import Memory
 from threadline_formats.text.segment import plain
@@ -24,7 +24,7 @@ def references_for(
     """One for each document. No memory shows a tested segment, whole or sentence by sentence."""
     source, target = corpus.source_language, corpus.target_language
     shared = engine.references(source, target)
-    memories, stamp = list(shared.memories), shared.stamp
+    memories, stamp = [] if shared.memory is None else [shared.memory], shared.stamp
     if jsonl_memories:
         pairs = read_corpus(jsonl_memories, source, target, swap).pairs
         units = [Unit(pair.segment.source, pair.reference) for pair in pairs]
@@ -32,7 +32,8 @@ def references_for(
         stamp = key_of(stamp, units)
     wholes = [pair.segment.source for pair in corpus.pairs]
     tested = {plain(text) for whole in wholes for text in (whole, *split_sentences(whole, source))}
-    shared = replace(shared, memories=[memory.without(tested) for memory in memories], stamp=stamp)
+    memory = Memory.joined(memories)
+    shared = replace(shared, memory=memory and memory.without(tested), stamp=stamp)
     return [replace(shared, glossary=_glossary(sample, shared.glossary, corpus)) for sample in corpus.samples]
 
 

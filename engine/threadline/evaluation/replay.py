@@ -11,9 +11,10 @@ from typing import TypedDict
 
 from threadline.cache.store import Store, key_of
 from threadline.events import Listener
-from threadline.models.chat import Messages, Model, Usage
+from threadline.models.chat import Messages, Model
 from threadline.models.errors import UnusableError
 from threadline.options import Options
+from threadline.usage import Usage
 
 
 class _Reply(TypedDict):
@@ -33,7 +34,7 @@ class ReplayedModel(Model):
         emit: Listener,
         store: Store,
         identity: str,
-        documents: Sequence[str],
+        documents: Sequence[int],
     ) -> None:
         super().__init__(options, emit)
         self._store, self._identity, self._documents = store, identity, documents
@@ -52,7 +53,8 @@ class ReplayedModel(Model):
         known: _Reply | None = self._store.recall([key], self._documents).get(key)
         reply, problem = (known, None) if known else self._fresh(messages, expected_tokens, stop, grammar)
         if not known and not problem:
-            self._store.record({key: reply}, self._documents)
+            for document in self._documents:
+                self._store.record({key: reply}, document)
         with self._tally:
             usage.add(Usage(**reply["usage"]))
             if known:

@@ -12,13 +12,19 @@ from threadline.memory.match import Match
 from threadline.models import tokens
 from threadline.models.chat import Messages
 from threadline.models.providers import Profile
-from threadline.results import Example, Link, Trace
+from threadline.results import Example
 from threadline.segments import wire
-from threadline.segments.nodes import LINE_TOKENS, REPAIR_FROM_PERCENT, Node, is_fuzzy_draft
+from threadline.segments.nodes import (
+    LINE_TOKENS,
+    REPAIR_FROM_PERCENT,
+    ContextNode,
+    Node,
+    Sent,
+    Turn,
+    is_fuzzy_draft,
+)
 from threadline_formats.terms import Term
 from threadline_formats.text.segment import Kind, plain
-
-Turn = tuple[str, str]
 
 # A reply may take this many times its source's tokens.
 _GROWTH = 2
@@ -30,7 +36,7 @@ _FEW_LINES = 3
 @dataclass(frozen=True)
 class PassageRequest:
     nodes: tuple[Node, ...]
-    context: tuple[Link, ...] = ()
+    context: tuple[ContextNode, ...] = ()
     examples: tuple[Turn, ...] = ()
     hints: Mapping[Node, Mapping[str, str]] = field(default_factory=dict)
     summary: str = ""
@@ -66,7 +72,6 @@ class Prompt:
 class Prompts:
     brief: Brief
     profile: Profile
-    nodes: Sequence[Node]
 
     def translation(self, request: PassageRequest) -> tuple[Prompt, PassageRequest]:
         """The prompt, and the request as it was cut down to fit the model's window."""
@@ -85,15 +90,13 @@ class Prompts:
 
     def _translation(self, request: PassageRequest) -> Prompt:
         nodes = request.nodes
-        context = [
-            (self.nodes[link.position], link) for link in sorted(request.context, key=lambda k: k.position)
-        ]
+        context = sorted(request.context, key=lambda link: link.node.index)
         matched = {
             (node, match): (wire.encode(match.source, node.tags), wire.encode(match.target, node.tags))
             for node in nodes
             for match in reversed(_matches(node, request))
         }
-        translated = [(node.line, node.reply) for node, link in context if link.translated]
+        translated = [link.node.state.turn for link in context if link.translated and link.node.state.turn]
         # What stands last weighs most, so a match that is to be edited comes after the document.
         repairs = [pair for (node, match), pair in matched.items() if _is_repaired(node, match)]
         pairs = list(dict.fromkeys([*reversed(request.examples), *matched.values(), *translated]))
@@ -115,7 +118,7 @@ class Prompts:
         sections = [
             *_section("Required terms:", map(_term_line, terms)),
             *_section("Terms, unless the sense differs:", _equations(hints)),
-            *_section("Context:", (node.text for node, link in context if not link.translated)),
+            *_section("Context:", (link.node.text for link in context if not link.translated)),
             *_section("Notes:", notes),
         ]
         task = f"Translate {self.brief.direction}. Reply only with the same numbered lines, translated."
@@ -165,11 +168,11 @@ class Prompts:
         return Prompt([*messages, {"role": "user", "content": _lines(asked.items())}], asked, size)
 
 
-def trace(request: PassageRequest, node: Node) -> Trace:
+def sent_with(request: PassageRequest, node: Node) -> Sent:
     examples = [Example(plain(m.source), plain(m.target), m.percent) for m in _matches(node, request)]
     examples += starmap(Example, request.examples)
-    return Trace(
-        (request.nodes[0].index, request.nodes[-1].index),
+    return Sent(
+        (request.nodes[0], request.nodes[-1]),
         request.context,
         tuple(examples),
         tuple([(term.source, term.targets[0]) for term in node.terms if term.targets]),

@@ -6,23 +6,20 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from threadline.execution import prompts, replies
-from threadline.execution.prompts import PassageRequest, Prompt, Turn
+from threadline.execution.prompts import PassageRequest, Prompt
 from threadline.execution.retrieval import EXAMPLES, Retriever
 from threadline.execution.translator import Translator
 from threadline.models.errors import UnusableError
-from threadline.planning import methods
 from threadline.planning.analysis import Analysis
+from threadline.planning.methods import Method
 from threadline.planning.plan import AskTerms, Retrieve, Select, Step, Summarise, Translate
 from threadline.planning.term_sheet import Entry
 from threadline.segments import wire
 from threadline.segments.journal import Journal
-from threadline.segments.nodes import Node, Reply
-
-if TYPE_CHECKING:
-    from threadline.memory.memory import Memory
+from threadline.segments.nodes import OPEN, Node, Reply, Turn
 
 SUMMARY_TOKENS = 40
 _ONE_SENTENCE = r"root ::= [^\n.。]{8,300} [.。]"
@@ -36,10 +33,10 @@ class Retrieved(NamedTuple):
 @dataclass(frozen=True)
 class Steps:
     analysis: Analysis
+    method: Method
     translator: Translator
     journal: Journal
     retriever: Retriever
-    memories: Sequence[Memory]
     accept: Callable[[Mapping[Node, Reply]], None]
 
     def perform(self, step: Step, needs: list[object]) -> object:
@@ -62,7 +59,7 @@ class Steps:
 
     def estimate(self, step: Step) -> tuple[int, int] | None:
         """Prompt and reply tokens, if the step makes a request. Translations are taken to be source-sized."""
-        build, nodes = self.translator.prompts, self.analysis.nodes
+        build = self.translator.prompts
         match step:
             case AskTerms():
                 prompt = self._term_prompt(step.senses, [entry.source for entry, _ in step.senses])
@@ -71,21 +68,21 @@ class Steps:
                 return build.summary(step.nodes).size, SUMMARY_TOKENS
             case Translate():
                 prompt, sent = build.translation(self._request(step, Retrieved()))
-                context = [nodes[link.position] for link in sent.context if link.translated]
-                to_come = sum(node.cost for node in context if not node.reply)
+                context = [link.node for link in sent.context if link.translated]
+                to_come = sum(node.cost for node in context if not node.state.turn)
                 if self._has_sheet:
                     entries = {
                         entry for node in step.passage for entry in self.analysis.sheet.of.get(node, ())
                     }
                     to_come += sum(len(entry.source) // 2 + 2 for entry in entries if entry.rendering is None)
-                if self.analysis.options.method in methods.RETRIEVING:
+                if self.method.retrieves:
                     to_come += 2 * EXAMPLES * prompt.reply_size // len(step.passage)
                 return prompt.size + to_come, prompt.reply_size
         return None
 
     @property
     def _has_sheet(self) -> bool:
-        return self.analysis.uses_terms and not self.translator.prompts.profile.is_small
+        return self.method.has_terms and not self.translator.prompts.profile.is_small
 
     def recall_terms(self, entries: list[Entry]) -> None:
         known = self.journal.recall_texts(map(self._about, entries))
@@ -94,14 +91,14 @@ class Steps:
 
     def _about(self, entry: Entry) -> str:
         """A term is journalled with its first sentence, which fixes its sense, and with what settles it."""
-        settled = entry.settled_by.reply if entry.settled_by and entry.settled_by.is_reviewed else ""
+        state = entry.settled_by.state if entry.settled_by else OPEN
+        settled = state.turn[1] if state.turn and state.is_reviewed else ""
         return repr(("term", entry.source, entry.nodes[0].line, settled, self._in_memory(entry)))
 
     def _in_memory(self, entry: Entry) -> Turn | None:
         if entry.in_memory is None:
-            units = (
-                unit for memory in self.memories for unit in memory.concordance(entry.source, 3, among=3)
-            )
+            memory = self.retriever.memory
+            units = [] if memory is None else memory.concordance(entry.source, 3, among=3)
             unit = next((unit for unit in units if unit.is_reviewed), None)
             entry.in_memory = (
                 (wire.encode(unit.source, {}), wire.encode(unit.target, {})) if unit else ("", "")
@@ -115,11 +112,11 @@ class Steps:
         for entry, node in senses:
             if entry.source not in lines:
                 continue
-            remembered = None if node.is_reviewed else self._in_memory(entry)
+            remembered = None if node.state.is_reviewed else self._in_memory(entry)
             if remembered:
                 pairs[remembered] = None
-            if node is entry.settled_by and node.reply and not remembered:
-                pairs[wire.encode(node.core, {}), wire.encode(node.target, {})] = None
+            if node is entry.settled_by and node.state.turn and not remembered:
+                pairs[wire.encode(node.core, {}), wire.encode(node.state.target, {})] = None
             else:
                 sentences[node].append(entry.source)
             known |= {relative.source: relative.rendering for relative in entry.family if relative.rendering}
@@ -137,9 +134,8 @@ class Steps:
             # A model may echo the pair, or explain the term; neither is a hint worth giving.
             rendering = text.rpartition(" = ")[2].strip()
             entry.rendering = rendering if len(rendering) <= 5 * len(entry.source) + 25 else ""
-        self.journal.record_texts(
-            {self._about(entry): entry.rendering for entry in entries if entry.rendering}
-        )
+            if entry.rendering:
+                self.journal.record_text(self._about(entry), entry.rendering, entry.nodes[0])
 
     def _summarise(self, step: Summarise) -> str:
         translator = self.translator
@@ -153,16 +149,14 @@ class Steps:
                 prompt.messages, SUMMARY_TOKENS, translator.usage, translator.stop, grammar
             )
             summary = wire.one_line(replies.without_reasoning(reply)).strip()
-            self.journal.record_texts({about: summary})
+            self.journal.record_text(about, summary, step.nodes[0])
         return summary or ""
 
     def _request(self, step: Translate, retrieved: Retrieved) -> PassageRequest:
-        options = self.analysis.options
-        nodes = tuple(node for node in step.passage if any(each.is_open for each in (node, *node.followers)))
+        nodes = tuple(node for node in step.passage if any(each.is_open for each in node.repeats))
         hints = {node: self.analysis.sheet.hints(node) for node in nodes} if self._has_sheet else {}
         request = PassageRequest(nodes, step.context, retrieved.examples, hints, retrieved.summary)
-        picks_own_examples = options.paper and options.method in methods.RETRIEVING
-        return replace(request, matches=0) if picks_own_examples else request
+        return request if self.method.shows_matches else replace(request, matches=0)
 
     def _translate(self, step: Translate, retrieved: Retrieved) -> dict[Node, Reply]:
         request = self._request(step, retrieved)
@@ -184,6 +178,7 @@ class Steps:
         for node in step.passage:
             drafts = [each[node] for each in candidates if node in each]
             if drafts := [draft for draft in drafts if not draft.flags] or drafts:
-                vectors = self.analysis.embedder().embed([draft.line for draft in drafts])
-                chosen[node] = drafts[int((vectors @ vectors.mean(axis=0)).round(5).argmax())]
+                chosen[node] = drafts[
+                    self.analysis.embedder().fit([draft.line for draft in drafts]).most_central()
+                ]
         self.accept(chosen)

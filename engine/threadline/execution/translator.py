@@ -15,11 +15,12 @@ from threadline.execution.grammar import grammar
 from threadline.execution.placement import place_codes
 from threadline.execution.prompts import PassageRequest, Prompt, Prompts
 from threadline.execution.track_record import TrackRecord
-from threadline.models.chat import Model, Usage
+from threadline.models.chat import Model
 from threadline.models.errors import UnusableError
-from threadline.results import Link, Reason, Trace
-from threadline.segments import wire
-from threadline.segments.nodes import Node, Reply
+from threadline.results import Reason
+from threadline.segments import states, wire
+from threadline.segments.nodes import ContextNode, Node, Reply, Sent
+from threadline.usage import Usage
 from threadline_formats.text.segment import is_legal, prose
 
 Accept = Callable[[Mapping[Node, Reply]], None]
@@ -29,8 +30,6 @@ INVENTED_FLAG = "The model invented tags, which were removed"
 # A term may rightly stay as it is, or be translated as a similar one was.
 _HARMLESS_IN_TERMS = {doubts.UNCHANGED_TITLE, doubts.LED_BY_SOURCE, doubts.COPIED_MATCH}
 _SPLITTING_TERMS = "splitting terms"
-
-LineLimit = TrackRecord
 
 
 class _Line(NamedTuple):
@@ -43,7 +42,7 @@ class _Line(NamedTuple):
 
 class _Draft(NamedTuple):
     line: _Line
-    trace: Trace
+    sent: Sent
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -133,7 +132,7 @@ class Translator:
                 self._leave_open(node, REFUSAL.flag)
 
     def _leave_open(self, node: Node, problem: str) -> None:
-        node.problem = problem
+        states.fail(node, problem)
         self.record.note_failure(problem)
 
     def _last_resort(self, request: PassageRequest, error: UnusableError, accept: Accept) -> int:
@@ -159,19 +158,18 @@ class Translator:
                 longest, self._translate(replace(request, nodes=nodes[:end], context=context), accept)
             )
             path = (link for link in request.context if link.reason is not Reason.BEFORE)
-            nodes, context = nodes[end:], (Link(nodes[end - 1].index, Reason.BEFORE), *path)
+            nodes, context = nodes[end:], (ContextNode(nodes[end - 1], Reason.BEFORE), *path)
         return longest
 
     def _ask(self, request: PassageRequest) -> dict[Node, _Draft]:
-        known = self.prompts.nodes
         context = tuple(
-            replace(k, translated=k.translated and bool(known[k.position].reply)) for k in request.context
+            k._replace(translated=k.translated and bool(k.node.state.turn)) for k in request.context
         )
         prompt, sent = self.prompts.translation(replace(request, context=context))
         runs_on = any(node.segment.continues for node in request.nodes)
         lines = self._lines(prompt, runs_on, strict=request.is_retry)
         return {
-            node: _Draft(line, prompts.trace(sent, node))
+            node: _Draft(line, prompts.sent_with(sent, node))
             for node, line in zip(sent.nodes, lines, strict=True)
         }
 
@@ -241,9 +239,9 @@ class Translator:
             if not is_legal(node.core, target):
                 target, flag = place_codes(node.core, target, translate_spans), PLACED_FLAG
         except UnusableError as error:
-            node.problem = str(error)
+            states.fail(node, str(error))
         else:
-            accept({node: Reply(wire.encode(target, node.tags), draft.trace, (flag, *draft.flags))})
+            accept({node: Reply(wire.encode(target, node.tags), draft.sent, (flag, *draft.flags))})
 
     def texts(self, texts: Sequence[str], prompt: Callable[[Sequence[str]], Prompt]) -> list[str]:
         """Translates terms. One that fails, or whose translation is junk, comes back empty."""
@@ -279,7 +277,7 @@ def _usable_text(source: str, line: _Line, is_term: bool) -> str:
 
 def _sound_replies(drafts: Mapping[Node, _Draft]) -> dict[Node, Reply]:
     return {
-        node: Reply(draft.line.text, draft.trace, draft.flags)
+        node: Reply(draft.line.text, draft.sent, draft.flags)
         for node, draft in drafts.items()
         if not draft.is_refused and _has_sound_codes(node, draft.line.text)
     }

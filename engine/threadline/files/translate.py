@@ -25,11 +25,11 @@ from threadline.files.documents import (
 )
 from threadline.job.engine import Engine
 from threadline.job.job import Job
-from threadline.models.chat import Usage
 from threadline.models.errors import CancelledError, EndpointError, OutOfCreditError
 from threadline.options import Options
 from threadline.results import FileResult, JobResult, SegmentResult, Totals
 from threadline.segments.nodes import SourceDocument
+from threadline.usage import Usage
 from threadline_formats.document import Document, format_of
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.files import named_os_errors

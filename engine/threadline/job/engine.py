@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,14 +11,15 @@ from typing import TYPE_CHECKING, Self
 
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
-from threadline.events import Caution, Listener, ignore
+from threadline.events import Listener, ignore
 from threadline.files.outputs import Input, find_inputs
-from threadline.job.job import Job, References, Services
+from threadline.job.job import Job, Services
+from threadline.job.live import LiveJob
+from threadline.job.references import References, open_references
 from threadline.models.chat import Model
 from threadline.options import Options
 from threadline.segments.nodes import SourceDocument
 from threadline.settings import forbids_remote
-from threadline_formats.errors import ThreadlineError
 
 if TYPE_CHECKING:
     from threadline.models.embedders import Embedder
@@ -39,15 +39,18 @@ class Engine:
         self.store = store or Store(cache_folder(), options.keep_days)
         self.model = model or Model(options, emit)
         self._services = self._services_for(options)
-        self._closing, self._lock = ExitStack(), threading.Lock()
-        self._closing.callback(self.store.close)
-        self._closing.callback(self.model.close)
+        self._retranslations: list[Job] = []
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._closing.close()
+    def __exit__(self, error: object, *_: object) -> None:
+        with ExitStack() as closing:
+            closing.callback(self.store.close)
+            closing.callback(self.model.close)
+            if error is None and all(job.has_run_through for job in self._retranslations):
+                for job in self._retranslations:
+                    job.journal.end_round()
 
     def _services_for(self, options: Options) -> Services:
         @cache
@@ -61,41 +64,20 @@ class Engine:
         return Services(options, self.model, self.store, embedder, self.emit)
 
     def documents(self, paths: Sequence[Path], leave_out: Sequence[Path]) -> list[Input]:
-        """The files that these paths stand for. Raises if a project among them forbids this model."""
-        inputs = find_inputs(paths, leave_out, self.store, self.emit)
+        """Returns the files that these paths stand for. Raises if a project among them forbids this model."""
+        inputs = find_inputs(paths, leave_out, emit=self.emit)
         self.require_allowed([each.path for each in inputs])
         return inputs
 
-    def require_allowed(self, files: Sequence[Path]) -> None:
-        if forbids_remote(files):
-            local = replace(self.options, local_only=True)
-            Model(local, self.emit)
-            self._services_for(local)
-
-    def job(
-        self,
-        sources: Sequence[SourceDocument],
-        source_language: str | None,
-        target_language: str,
-        references: References | None = None,
-        scope: str = "",
-        live: bool = False,
-        options: Options | None = None,
-        emit: Listener | None = None,
-    ) -> Job:
-        """Settles what needs no model; nothing is sent before `Job.run`.
-
-        `options` give the job its own instructions and method, and `emit` its own listener.
-        The model stays the engine's.
-        """
-        services = self._services_for(options) if options else self._services
-        services = replace(services, emit=emit or self.emit)
-        references = references or self.references(source_language, target_language)
-        suppliers = (*references.memories, references.glossary)
-        source_language = source_language or next(
-            (s.source_language for s in suppliers if s is not None), None
-        )
-        return Job(services, sources, source_language, target_language, references, scope, live)
+    def require_allowed(self, files: Sequence[Path], options: Options | None = None) -> None:
+        """Raises if the options, or a project that one of these files lies in, forbid a remote service."""
+        options = options or self.options
+        # A link may lie in one project and lead into another.
+        if options.local_only or forbids_remote(
+            [*files, *(file.parent for file in files if file.is_symlink())]
+        ):
+            self.model.require_local()
+            self._services_for(replace(options, local_only=True))
 
     def references(
         self,
@@ -104,47 +86,40 @@ class Engine:
         memories: Sequence[Path] = (),
         glossaries: Sequence[Path] = (),
     ) -> References:
-        """The options' memories, glossaries and previous version, then these further ones.
+        """Opens the options' memories, glossaries and previous version, then these further ones."""
+        return open_references(
+            self.options, source_language, target_language, self.emit, memories, glossaries
+        )
 
-        Further memories come with a package or a project, so one that cannot be used is passed over aloud.
-        """
-        options, opened, glossary, previous = self.options, [], None, None
-        for paths, is_required in ((options.memories, True), (memories, False)):
-            if paths:
-                from threadline.memory.memory import Memory
+    def job(
+        self,
+        sources: Sequence[SourceDocument],
+        source_language: str | None,
+        target_language: str,
+        references: References | None = None,
+        scope: str = "",
+        emit: Listener | None = None,
+    ) -> Job:
+        """Prepares a job. Nothing is sent before `Job.run`. `emit` replaces the engine's listener."""
+        references = references or self.references(source_language, target_language)
+        self.require_allowed([*references.files, *self.options.style_guides.values()])
+        services = replace(self._services, emit=emit or self.emit)
+        job = Job(services, sources, source_language, target_language, references, scope)
+        if self.options.retranslate:
+            self._retranslations.append(job)
+        return job
 
-                try:
-                    memory = Memory.open(paths, source_language, target_language, cache_folder(), self.emit)
-                except ThreadlineError as error:
-                    if is_required:
-                        raise
-                    self.emit(Caution(f"A memory was not used. {error}"))
-                    continue
-                with self._lock:
-                    self._closing.callback(memory.close)
-                opened.append(memory)
-                source_language = source_language or memory.source_language
-        if paths := (*options.glossaries, *glossaries):
-            from threadline.memory.glossary import Glossary
-
-            glossary = Glossary.open(paths, source_language, target_language)
-        if options.previous:
-            from threadline.segments.previous import Previous
-
-            previous = Previous(options.previous, source_language, target_language)
-        for warning in (
-            warning for each in (*opened, glossary) if each is not None for warning in each.warnings
-        ):
-            self.emit(Caution(warning))
-        return References(opened, glossary, previous, _stamp((*options.memories, *memories)))
-
-
-def _stamp(paths: Sequence[Path]) -> str:
-    files = [file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
-    return repr(
-        [
-            (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
-            for file in files
-            if file.is_file()
-        ]
-    )
+    def live_job(
+        self,
+        source: SourceDocument,
+        source_language: str | None,
+        target_language: str,
+        references: References,
+        options: Options,
+        scope: str = "",
+    ) -> LiveJob:
+        """Prepares a job that takes confirmations, with its own instructions and method."""
+        self.require_allowed([*references.files, *options.style_guides.values()], options)
+        return LiveJob(
+            self._services_for(options), [source], source_language, target_language, references, scope
+        )

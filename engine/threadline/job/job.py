@@ -11,35 +11,34 @@ from threadline.cache.store import Store, key_of
 from threadline.checks.checks import Checker
 from threadline.events import Listener, Progress
 from threadline.execution import scheduler
-from threadline.execution.brief import brief
+from threadline.execution.brief import Brief, brief
 from threadline.execution.prompts import Prompts
 from threadline.execution.retrieval import Retriever
 from threadline.execution.steps import Steps
-from threadline.execution.translator import LineLimit, Translator
+from threadline.execution.track_record import TrackRecord
+from threadline.execution.translator import Accept, Translator
 from threadline.job.assembly import Assembler, count
-from threadline.models.chat import Model, Usage
+from threadline.job.references import References
+from threadline.models.chat import Model
 from threadline.models.errors import EndpointError
 from threadline.options import Options
-from threadline.planning import methods
 from threadline.planning.analysis import Analysis
+from threadline.planning.methods import method_of
 from threadline.planning.plan import Step
 from threadline.planning.planner import Planner
-from threadline.results import Change, Outcome, SegmentResult, Totals, Trace
-from threadline.segments import wire
+from threadline.results import Change, SegmentResult, Totals
+from threadline.segments import states
 from threadline.segments.journal import Journal
 from threadline.segments.nodes import Node, Reply, SourceDocument
 from threadline.segments.reuse import Reuse
+from threadline.usage import Usage
 from threadline_formats.terms import Term
-from threadline_formats.text.segment import Content, is_legal, prose
 
 if TYPE_CHECKING:
-    from threadline.memory.glossary import Glossary
-    from threadline.memory.memory import Memory
     from threadline.models.embedders import Embedder
-    from threadline.segments.previous import Previous
 
-# In tokens. Longer segments go in pieces: small models lose the thread, and lanes could not be cut evenly.
-LONGEST_LINE, LONGEST_SMALL_LINE = 150, 60
+# In tokens. A longer segment goes in pieces, so that lanes can be cut evenly.
+LONGEST_LINE = 150
 
 
 @dataclass(frozen=True)
@@ -53,22 +52,11 @@ class Services:
     emit: Listener
 
 
-@dataclass(frozen=True)
-class References:
-    """What a job draws on besides its documents."""
-
-    memories: Sequence[Memory] = ()
-    glossary: Glossary | None = None
-    previous: Previous | None = None
-    stamp: str = ""
-    """Changes whenever a memory's file does."""
-
-
 class Job:
     """Positions are those of a source's segments; `document` says which source.
 
     Several threads may `run` at once on different positions. `scope` keeps one project's journal entries
-    from another's. A job that takes corrections through `confirm` must be `live`.
+    from another's.
     """
 
     def __init__(
@@ -79,47 +67,37 @@ class Job:
         target_language: str,
         references: References,
         scope: str = "",
-        live: bool = False,
     ) -> None:
         options, profile = services.options, services.model.profile
+        for supplier in (references.memory, references.glossary):
+            if supplier is not None:
+                source_language = source_language or supplier.source_language
         self.sources, self.source_language, self.target_language = sources, source_language, target_language
-        self.usage = Usage()
-        self._services, self._references = services, references
+        self.usage, self.has_run_through = Usage(), False
+        self._services, self._references, self._method = services, references, method_of(options)
         checker = Checker(source_language, target_language, references.glossary)
-        longest = LONGEST_SMALL_LINE if profile.is_small else min(LONGEST_LINE, profile.passage_tokens)
-        longest = profile.passage_tokens if options.paper else longest
+        longest = profile.passage_tokens if options.paper else min(LONGEST_LINE, profile.passage_tokens)
         reuse = Reuse(
-            source_language,
-            checker,
-            references.memories,
-            references.previous,
-            options.retranslate,
-            None if live else longest,
+            source_language, checker, references.memory, references.previous, options.retranslate, longest
         )
         self._nodes = nodes = reuse.nodes(sources)
         self._pieces: list[list[list[Node]]] = [[[] for _ in source.segments] for source in sources]
         for node in nodes:
             self._pieces[node.document][node.position].append(node)
-            if references.glossary and node.is_open:
-                node.terms = references.glossary.find(node.text)
-        self._prompts = Prompts(brief(options, source_language, target_language), profile, nodes)
-        self._journal = Journal(
-            services.store, self._setting(scope), nodes, [source.name for source in sources]
-        )
-        self._journal.resume()
         self._analysis = Analysis(nodes, source_language, options, services.embedder, services.emit)
-        self._assembler = Assembler(nodes, checker, target_language)
-        self._retriever = Retriever(next(iter(references.memories), None), options, services.embedder)
-        self._line_limit, self._lock = LineLimit(any(node.is_resumed for node in nodes)), threading.Lock()
-        # For each correction so far, which texts it outdates; for each node, the last that concerned it.
-        self._corrections: list[Callable[[str], bool]] = []
-        self._outdated: dict[Node, int] = {}
-        self._finished: dict[Node, SegmentResult] = {}
+        self._prompts = Prompts(brief(options, source_language, target_language), profile)
+        setting = self._setting(scope, self._prompts.brief) if any(node.is_open for node in nodes) else ""
+        self.journal = Journal(services.store, setting, nodes, [source.name for source in sources])
+        self.journal.resume(source_language, afresh=options.retranslate)
+        self._assembler = Assembler(checker, target_language)
+        self._retriever = Retriever(references.memory, self._method.examples, options.seed, services.embedder)
+        self._record = TrackRecord(any(node.state.is_resumed for node in nodes))
+        self._lock = threading.Lock()
+        """Held while states change, so that a result is never put together from old and new ones."""
 
-    def _setting(self, scope: str) -> str:
-        options, job = self._services.options, self._prompts.brief
-        if not any(node.is_open for node in self._nodes):
-            return ""  # so that a finished file needs no model
+    def _setting(self, scope: str, job: Brief) -> str:
+        """Returns a key for all that every translation of this job depends on."""
+        options = self._services.options
         return key_of(
             scope,
             self._services.model.identity(self.source_language, self.target_language),
@@ -133,134 +111,91 @@ class Job:
             (options.method, options.paper, options.paths, options.seed, options.context_size),
             (options.weights, options.bias, options.embedder),
             (options.cap_context, options.cap_pooling, options.attention_model),
-            self._references.stamp if options.method in methods.RETRIEVING else "",
+            self._references.stamp if self._method.retrieves else "",
+            *filter(None, [options.examples]),
         )
 
     def run(
-        self,
-        positions: Collection[int] | None = None,
-        document: int = 0,
-        stop: threading.Event | None = None,
+        self, positions: Collection[int] | None = None, document: int = 0, stop: threading.Event | None = None
     ) -> None:
         """Translates what is open, at these positions or everywhere. Setting `stop` cancels it.
 
         Raises EndpointError if the model can give no more; all that was accepted by then is kept.
         """
-        stop = stop or threading.Event()
+        stop, emit = stop or threading.Event(), self._services.emit
         done: set[Node] = set()
         with self._lock:
-            due, begun = self._due(positions, document), len(self._corrections)
+            due, still_valid = self._due(positions, document), self._validator()
 
-        def accept(drafts: Mapping[Node, Reply]) -> None:
-            self._journal.record(drafts)
+        def accept(replies: Mapping[Node, Reply]) -> None:
+            self.journal.record(replies)
             with self._lock:
-                current = {
-                    node: draft
-                    for node, draft in drafts.items()
-                    if self._outdated.get(node, 0) <= begun
-                    or not any(outdates(draft.line) for outdates in self._corrections[begun:])
-                }
-                self._journal.forget(drafts.keys() - current.keys())
-                for node, draft in current.items():
-                    node.accept(draft)
-                done.update(current)
-                self._services.emit(Progress(len(done), len(due)))
-                for node in current:  # now, while other requests are out, and not all at the end
+                valid = still_valid(replies)
+                for node, reply in valid.items():
+                    states.accept(node, reply)
+                done.update(valid)
+                emit(Progress(len(done), len(due)))
+                for node in valid:  # now, while other requests are out, and not all at the end
                     self._result(node.position, node.document)
 
         if due:
             self._services.model.connect()
-            self._services.emit(Progress(0, len(due)))
+            self.journal.begin_round()
+            emit(Progress(0, len(due)))
             steps = self._steps(stop, accept)
             try:
                 scheduler.run(self._plan(due, steps), steps.perform, self._prompts.profile.slots, stop)
             except EndpointError as error:
-                for node in due:
-                    node.problem = node.problem or (str(error) if node.is_open else "")
+                with self._lock:
+                    for node in due:
+                        states.fail(node, node.state.problem or str(error))
                 raise
+        self.has_run_through = True
+
+    def _validator(self) -> Callable[[Mapping[Node, Reply]], Mapping[Node, Reply]]:
+        """Returns a filter that passes the replies to requests begun now, if they still hold on arrival."""
+        return lambda replies: replies
 
     def _due(self, positions: Collection[int] | None, document: int) -> list[Node]:
         nodes = (
             self._nodes if positions is None else [n for at in positions for n in self._pieces[document][at]]
         )
-        leaders = {node.leader or node for node in nodes if node.is_open}
-        return sorted(leaders, key=lambda node: node.index)
+        return sorted({node.leader or node for node in nodes if node.is_open}, key=lambda node: node.index)
 
-    def _steps(self, stop: threading.Event, accept: Callable[[Mapping[Node, Reply]], None]) -> Steps:
-        translator = Translator(self._services.model, self._prompts, self.usage, stop, self._line_limit)
-        return Steps(
-            self._analysis, translator, self._journal, self._retriever, self._references.memories, accept
-        )
+    def _steps(self, stop: threading.Event, accept: Accept = lambda replies: None) -> Steps:
+        translator = Translator(self._services.model, self._prompts, self.usage, stop, self._record)
+        return Steps(self._analysis, self._method, translator, self.journal, self._retriever, accept)
 
     def _planner(self) -> Planner:
-        return Planner(self._analysis, self._prompts.profile, bool(self._references.memories))
+        return Planner(
+            self._analysis, self._method, self._prompts.profile, self._references.memory is not None
+        )
 
     def _plan(self, due: Sequence[Node], steps: Steps) -> Iterator[Step]:
-        with self._lock:
-            yield from self._planner().translate(due, steps.recall_terms)
+        return self._planner().translate(due, steps.recall_terms)
 
     def estimate(self) -> tuple[Usage, float]:
-        """What `run` would spend, in tokens and in seconds."""
-        profile, steps = self._prompts.profile, self._steps(threading.Event(), lambda drafts: None)
+        """Returns what `run` would spend, in tokens and in seconds."""
+        profile, steps = self._prompts.profile, self._steps(threading.Event())
         plan = list(self._plan(self._due(None, 0), steps))
         sizes = [steps.estimate(step) for step in plan]
         sent = [size for size in sizes if size]
         usage = Usage(len(sent), sum(size[0] for size in sent), output_tokens=sum(size[1] for size in sent))
-        seconds = [profile.delay_s + s[0] / profile.reads + s[1] / profile.writes if s else 0 for s in sizes]
+        reads, writes = self._services.model.speeds()
+        seconds = [profile.delay_s + size[0] / reads + size[1] / writes if size else 0 for size in sizes]
         return usage, scheduler.duration(plan, seconds, profile.slots)
 
     def terms(self, translate: bool = True, stop: threading.Event | None = None) -> list[Term]:
-        """The term sheet's names and true terms, most frequent first, each with a sentence as its note."""
+        """Returns the term sheet's entries, most frequent first, each with a sentence as its note."""
         entries = self._analysis.sheet.true_terms()
         if translate and entries:
             stop = stop or threading.Event()
-            steps = self._steps(stop, lambda drafts: None)
+            steps = self._steps(stop)
             plan = self._planner().ask_terms(
                 sorted(entries, key=lambda e: e.nodes[0].index), steps.recall_terms
             )
             scheduler.run(plan, steps.perform, self._prompts.profile.slots, stop)
         return [entry.as_term() for entry in entries]
-
-    def confirm(self, position: int, target: Content, document: int = 0) -> list[int]:
-        """Takes a person's translation as the truth. Gives the positions of the drafts that this drops."""
-        from threadline.job.corrections import outdated_by
-
-        [node] = self._pieces[document][position]
-        with self._lock:
-            self._finished.clear()
-            was, draft = node.reply, prose(node.target)
-            repeats = (node.leader or node, *(node.leader or node).followers)
-            node.settle(Outcome.KEPT, target, is_reviewed=True)
-            entries = self._analysis.sheet.of.get(node, ())
-            for entry in entries:
-                entry.settled_by = node
-            if node.reply == was:
-                return []
-            outdates = outdated_by(draft, prose(target), self.target_language)
-            self._corrections.append(outdates)
-            for entry in entries:
-                if outdates(entry.rendering or ""):
-                    entry.rendering = None
-            sharing = {other for entry in entries for other in entry.nodes}
-            following = self._nodes[node.index + 1 : node.index + 2]
-            citing = [n for n in self._nodes if any(link.position == node.index for link in n.trace.context)]
-            affected = {
-                each
-                for n in (*sharing, *following, *citing)
-                for each in (n.leader or n, *(n.leader or n).followers)
-            }
-            concerned = [n for n in affected.union(repeats) if n.key and not n.is_reviewed]
-            self._outdated |= dict.fromkeys(concerned, len(self._corrections))
-            stale = [n for n in concerned if n in repeats or outdates(prose(n.target))]
-            dropped = sorted(n.position for n in stale if not n.is_open and n.document == document)
-            self._journal.forget(stale)
-            for other in stale:
-                other.reopen()
-            if is_legal(node.core, wire.decode(node.reply, node.core, node.tags)[0]):
-                shared = Reply(node.reply, Trace((node.index, node.index), repeats=node.index))
-                for repeat in repeats:
-                    repeat.take(shared)
-            return dropped
 
     def result(self, position: int, document: int = 0) -> SegmentResult:
         with self._lock:
@@ -271,16 +206,10 @@ class Job:
             return [self._result(position, document) for position in range(len(self._pieces[document]))]
 
     def _result(self, position: int, document: int) -> SegmentResult:
-        pieces = self._pieces[document][position]
-        if finished := self._finished.get(pieces[0]):
-            return finished
-        result = self._assembler.result(self.sources[document].segments, pieces)
-        if result.outcome is not Outcome.OPEN:
-            self._finished[pieces[0]] = result
-        return result
+        return self._assembler.result(self.sources[document].segments, self._pieces[document][position])
 
-    def count(self, figures: Totals) -> None:
-        count([pieces for document in self._pieces for pieces in document], figures)
+    def count(self, totals: Totals) -> None:
+        count([pieces for document in self._pieces for pieces in document], totals)
 
     def changes(self) -> list[Change]:
         return self._references.previous.changes(self._nodes) if self._references.previous else []

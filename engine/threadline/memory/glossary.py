@@ -34,6 +34,18 @@ class Glossary:
         self._sources = PhraseFinder(list(merged), source_language)
 
     @classmethod
+    def joined(cls, glossaries: Sequence[Glossary]) -> Glossary | None:
+        """Returns these as one, the most trusted first; None if there are none."""
+        if len(glossaries) < 2:
+            return next(iter(glossaries), None)
+        terms = [
+            term for each in glossaries for term in (*each._terms, Term("", forbidden=each._banned_words))
+        ]
+        joined = cls(terms, glossaries[0].source_language, glossaries[0].target_language)
+        joined.warnings = [line for each in glossaries for line in each.warnings]
+        return joined
+
+    @classmethod
     def open(
         cls,
         paths: Sequence[Path],

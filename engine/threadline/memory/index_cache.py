@@ -6,6 +6,7 @@ import hashlib
 import json
 import shutil
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -21,8 +22,9 @@ from threadline_formats.tmx.memories import read_units
 from threadline_formats.units import ReadCounts, Unit
 
 # Raise it when the same file would give other units or another layout.
-_LAYOUT = 3
+_LAYOUT = 4
 _FACTS = "facts.json"
+_DAMAGE = (OSError, ValueError, LookupError, TypeError)
 _PROGRESS_EVERY = 100_000
 
 
@@ -36,12 +38,12 @@ def open_index(
         state = (_LAYOUT, sys.version_info[:2], status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         pair = (parse(source_language), parse(target_language))
         folder = home / "-".join(map(_digest, (str(path.resolve()), state, pair)))
-        with suppress(OSError, ValueError):
+        with suppress(*_DAMAGE):
             return _load(folder)
         for private in (cache, home):
             private.mkdir(mode=0o700, parents=True, exist_ok=True)
         with _lock(folder):
-            with suppress(OSError, ValueError):  # another run may have built it while this one waited
+            with suppress(*_DAMAGE):  # another run may have built it while this one waited
                 return _load(folder)
             _remove_stale(folder)
             tally = ReadCounts()
@@ -57,9 +59,19 @@ def open_index(
 
 def _load(folder: Path) -> tuple[UnitIndex, ReadCounts]:
     facts = json.loads((folder / _FACTS).read_bytes())
+    if facts["checksums"] != {name: _checksum(folder / name) for name in facts["checksums"]}:
+        raise ValueError("the index is damaged")
     return UnitIndex.open(folder), ReadCounts(
         Counter(facts["languages"]), facts["broken"], facts["is_cut_short"]
     )
+
+
+def _checksum(file: Path) -> int:
+    total = 0
+    with file.open("rb") as opened:
+        while block := opened.read(2**20):
+            total = zlib.crc32(block, total)
+    return total
 
 
 def _build(folder: Path, path: Path, units: Iterable[Unit], tally: ReadCounts) -> None:
@@ -67,7 +79,10 @@ def _build(folder: Path, path: Path, units: Iterable[Unit], tally: ReadCounts) -
     partial.mkdir(mode=0o700)
     try:
         write_index(partial, units)
-        facts = {"path": str(path.resolve()), **vars(tally)}
+        checksums = {
+            file.name: _checksum(file) for file in partial.iterdir() if not file.name.startswith(".")
+        }
+        facts = {"path": str(path.resolve()), "checksums": checksums, **vars(tally)}
         (partial / _FACTS).write_text(json.dumps(facts), encoding="utf-8")
         partial.rename(folder)
     finally:
@@ -82,7 +97,7 @@ def _remove_stale(folder: Path) -> None:
             if other == folder or other.suffix or not other.name.startswith(f"{file}-{state}"):
                 shutil.rmtree(other, ignore_errors=True)
             continue
-        with suppress(Timeout, OSError, ValueError):
+        with suppress(Timeout, *_DAMAGE):
             if other.suffix or not Path(json.loads((other / _FACTS).read_bytes())["path"]).exists():
                 with _lock(other).acquire(blocking=False):
                     shutil.rmtree(other, ignore_errors=True)
@@ -107,6 +122,6 @@ def _digest(value: object) -> str:
 def indexes_of(places: Sequence[Path], cache: Path) -> Iterator[Path]:
     """The indexes of these memories, or of the memories in these folders."""
     for facts in (cache / "memories").glob(f"*/{_FACTS}"):
-        with suppress(OSError, ValueError):
+        with suppress(*_DAMAGE):
             if any(map(Path(json.loads(facts.read_bytes())["path"]).is_relative_to, places)):
                 yield facts.parent

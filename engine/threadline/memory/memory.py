@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +25,8 @@ from threadline_formats.units import ReadCounts, Unit, implied_source
 # would take most of the time, and change little.
 _CANDIDATES = 40
 _RAREST_WORDS = 10
+# A text that finds this many units is not looked up again for each of its repeats.
+_FREQUENT = 20
 
 
 class _Found(NamedTuple):
@@ -32,9 +35,21 @@ class _Found(NamedTuple):
     """Of its memory: 0 for the first."""
     row: int
     unit: Unit
+    place: int = 0
+    """Among all that was found, when neighbours are left aside."""
 
 
-@dataclass
+class _Ranking(NamedTuple):
+    """What a source text finds, wherever it stands."""
+
+    best: list[_Found]
+    by_neighbours: dict[tuple[str, str], list[_Found]]
+    """The exact matches that stood between these texts. An empty text stands for any."""
+    conflicts: set[int]
+    """The ranks of the memories whose exact matches differ."""
+
+
+@dataclass(eq=False)
 class Memory:
     """Safe to use from several threads."""
 
@@ -42,6 +57,7 @@ class Memory:
     source_language: str | None = None
     warnings: list[str] = field(default_factory=list)
     _hidden: frozenset[str] = frozenset()
+    _frequent: dict[tuple[Content, int, int], _Ranking] = field(default_factory=dict, init=False)
 
     @classmethod
     def open(
@@ -80,29 +96,74 @@ class Memory:
     def of_units(cls, units: Iterable[Unit]) -> Memory:
         return cls([UnitIndex.in_ram(units)])
 
+    @classmethod
+    def joined(cls, memories: Sequence[Memory]) -> Memory | None:
+        """Returns these as one, the most trusted first; None if there are none."""
+        if not memories:
+            return None
+        indexes = [index for memory in memories for index in memory._indexes]
+        return cls(
+            indexes, memories[0].source_language, [line for each in memories for line in each.warnings]
+        )
+
     def __len__(self) -> int:
         return sum(1 for _ in self.units()) if self._hidden else sum(map(len, self._indexes))
 
     def lookup(
         self, source: Content, before: str = "", after: str = "", limit: int = 3, minimum: int = 50
     ) -> list[Match]:
-        """Best first, an exact match first. `before` and `after` are the neighbours' plain text."""
+        """Returns matches, best first. `before` and `after` are the neighbours' plain text."""
+        ranking = self._frequent.get((source, limit, minimum)) or self._ranking(source, limit, minimum)
+        before, after = _spaced_once(before), _spaced_once(after)
+        shared = {one.place: 0 for one in ranking.best}
+        found = [*ranking.best]
+        for neighbours in ((before, ""), ("", after), (before, after)):
+            for one in ranking.by_neighbours.get(neighbours, ()):
+                found.append(one)
+                shared[one.place] = sum(map(bool, neighbours))
+        found.sort(
+            key=lambda one: (
+                (0, one.rank, -shared[one.place], one.place) if one.match.is_exact else (1, one.place)
+            )
+        )
+        return [
+            replace(one.match, conflict=one.match.is_exact and one.rank in ranking.conflicts)
+            for one in _distinct(found, limit)
+        ]
+
+    def _ranking(self, source: Content, limit: int, minimum: int) -> _Ranking:
         found = [
             _Found(match, rank, row, unit)
             for rank, index in enumerate(self._indexes)
             for row, unit in self._nearest(index, source, limit, minimum)
             if (match := as_match(source, unit)).percent >= minimum
         ]
-        neighbours = (_spaced_once(before), _spaced_once(after))
         found.sort(key=lambda one: (one.unit.changed, one.row), reverse=True)
-        found.sort(key=lambda one: self._standing(one, neighbours))
-        exact = {(one.rank, one.match.target) for one in found if one.match.is_exact}
-        best: dict[tuple[Content, Content], Match] = {}
-        for match, rank, _, _ in found:
-            if len(best) < limit and (match.source, match.target) not in best:
-                conflict = match.is_exact and sum(rank == other for other, _ in exact) > 1
-                best[match.source, match.target] = replace(match, conflict=conflict)
-        return list(best.values())
+        found = [one._replace(place=place) for place, one in enumerate(sorted(found, key=_standing))]
+        by_neighbours, targets = defaultdict(list), defaultdict(set)
+        for one in found:
+            if one.match.is_exact:
+                before, after = self._neighbours(one)
+                for neighbours in {(before, ""), ("", after), (before, after)} - {("", "")}:
+                    by_neighbours[neighbours].append(one)
+                targets[one.rank].add(one.match.target)
+        ranking = _Ranking(
+            _distinct(found, limit),
+            {neighbours: _distinct(ones, limit) for neighbours, ones in by_neighbours.items()},
+            {rank for rank, differing in targets.items() if len(differing) > 1},
+        )
+        if len(found) >= _FREQUENT:
+            self._frequent[source, limit, minimum] = ranking
+        return ranking
+
+    def _neighbours(self, found: _Found) -> list[str]:
+        """Returns the texts before and after a unit, as recorded or else by the memory's order."""
+        index = self._indexes[found.rank]
+        recorded = zip((found.unit.before, found.unit.after), (found.row - 1, found.row + 1), strict=True)
+        return [
+            _spaced_once(text or (plain(index[n].source) if 0 <= n < len(index) else ""))
+            for text, n in recorded
+        ]
 
     def candidates(self, text: str, limit: int) -> list[Unit]:
         """In order of BM25."""
@@ -130,10 +191,6 @@ class Memory:
     def without(self, sources: Collection[str]) -> Memory:
         """A view that never gives a unit whose plain source is one of these, whitespace aside."""
         return replace(self, _hidden=self._hidden | set(map(_spaced_once, sources)))
-
-    def close(self) -> None:
-        """Lets go of the indexes; their files are closed once no view uses them."""
-        self._indexes = []
 
     def _at(self, position: int) -> Unit:
         for index in self._indexes:
@@ -164,19 +221,20 @@ class Memory:
         lowest = max(min(scores, default=0), minimum / 100 - 1e-9)
         return [*(nearest | {row: unit for score, row, unit in scored if score >= lowest}).items()]
 
-    def _standing(self, found: _Found, neighbours: tuple[str, str]) -> tuple[int, ...]:
-        """Lower is better."""
-        match, rank, row, unit = found
-        if not match.is_exact:
-            return 1, -match.percent, not unit.is_reviewed, unit.is_other_region, rank
-        # Where a memory records no neighbours, the order of its units often still shows them.
-        index = self._indexes[rank]
-        recorded = zip((unit.before, unit.after), (row - 1, row + 1), strict=True)
-        theirs = [text or (plain(index[n].source) if 0 <= n < len(index) else "") for text, n in recorded]
-        shared = sum(
-            bool(ours) and ours == _spaced_once(text) for ours, text in zip(neighbours, theirs, strict=True)
-        )
-        return 0, rank, -shared, -match.percent
+
+def _standing(found: _Found) -> tuple[int, ...]:
+    """Returns a key by which better matches sort first."""
+    match, unit = found.match, found.unit
+    if match.is_exact:
+        return 0, found.rank, -match.percent
+    return 1, -match.percent, not unit.is_reviewed, unit.is_other_region, found.rank
+
+
+def _distinct(found: Iterable[_Found], limit: int) -> list[_Found]:
+    firsts: dict[tuple[Content, Content], _Found] = {}
+    for one in found:
+        firsts.setdefault((one.match.source, one.match.target), one)
+    return list(firsts.values())[:limit]
 
 
 def _source_of(path: Path, files: Sequence[Path], target_language: str) -> str:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from threadline.events import Destination, Listener
-from threadline.models import completion, providers
+from threadline.models import completion, providers, tokens
 from threadline.models.errors import CutOffError, ExhaustedError, UnusableError
 from threadline.models.stopping import signals_with
 from threadline.options import Options
-from threadline.usage import Usage as Usage
+from threadline.usage import Usage
 
 if TYPE_CHECKING:
     from threadline.models.embedded import Embedded
@@ -61,6 +61,13 @@ class Model:
     @property
     def takes_grammar(self) -> bool:
         return self._embedded is not None
+
+    def speeds(self) -> tuple[float, float]:
+        """Returns the tokens that one slot reads and writes in a second, as measured here or as is usual."""
+        measured, profile = self._embedded and self._embedded.speeds(), self.profile
+        if measured:
+            return measured[0] / profile.slots, measured[1] / profile.slots
+        return profile.reads, profile.writes
 
     def require_local(self) -> None:
         """Raises unless text stays on this machine."""
@@ -139,7 +146,8 @@ class Model:
         def post(sent: Messages, fields: dict[str, Any], **attempts: int) -> str:
             body = {**self._options.request_fields, "model": endpoint.address.model, "messages": sent}
             read = partial(self._read, sent, expected_tokens, usage)
-            return endpoint.post("/chat/completions", body, fields, read, stop, **attempts)
+            with self._embedded.reserve(_size(sent) + (limit or 0)) if self._embedded else nullcontext():
+                return endpoint.post("/chat/completions", body, fields, read, stop, **attempts)
 
         try:
             return post(messages, {**optional, "grammar": grammar} if grammar else optional)
@@ -151,7 +159,13 @@ class Model:
 
     def _read(self, messages: Messages, expected_tokens: int, usage: Usage, reply: dict[str, Any]) -> str:
         prompt = "\n".join(message["content"] for message in messages)
+        if self._embedded:
+            self._embedded.observe(reply)
         spent = completion.usage_of(reply, prompt)
         with self._lock:
             usage.add(spent)
         return completion.text_of(reply, prompt, expected_tokens)
+
+
+def _size(messages: Messages) -> int:
+    return sum(tokens.estimate(message["content"]) + 4 for message in messages)

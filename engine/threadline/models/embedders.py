@@ -23,46 +23,60 @@ Vectors = NDArray[np.float32]
 
 CHARACTERS = "characters"
 CAP_DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_DIMENSIONS, _BUCKET_BITS, _BLOCK = 512, 20, 2000
+_FEATURES = 2**16
 _BATCH, _LONGEST_TEXT = 64, 2000
 
 
 @dataclass(frozen=True)
+class Space:
+    """Some texts as unit vectors, dense or sparse, and the way to put another text among them."""
+
+    vectors: Any
+    embed: Callable[[Sequence[str]], Any]
+
+    def cosines(self, rows: slice, row: int) -> NDArray[np.float64]:
+        return _products(self.vectors[rows], self.vectors[row : row + 1])
+
+    def cosines_to(self, text: str) -> NDArray[np.float64]:
+        return _products(self.vectors, self.embed([text]))
+
+    def most_central(self) -> int:
+        """Returns the row that is nearest the centroid."""
+        rows = range(self.vectors.shape[0])
+        return max(rows, key=lambda row: self.cosines(slice(None), row).mean().round(5))
+
+
+def _products(rows: Any, row: Any) -> NDArray[np.float64]:
+    return np.asarray(rows @ (row if isinstance(row, np.ndarray) else row.toarray())[0], np.float64)
+
+
+@dataclass(frozen=True)
 class Embedder:
-    embed: Callable[[Sequence[str]], Vectors]
-    """Only vectors from one call can be compared: letter n-grams are weighted by the texts given."""
+    fit: Callable[[Sequence[str]], Space]
     threshold: float
     """The cosine below which two texts are unrelated."""
 
 
-def by_characters(texts: Sequence[str]) -> Vectors:
-    """TF-IDF of letter trigrams, hashed into a few hundred signed dimensions, which keeps cosines."""
-    blocks = [texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK)]
-    counted = [_trigrams(block) for block in blocks]
-    spread = np.zeros(1 << _BUCKET_BITS, np.int32)
-    for _, buckets, _ in counted:
-        np.add.at(spread, buckets, np.int32(1))  # a Python int takes a far slower path
-    vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
-    for number, (rows, buckets, counts) in enumerate(counted):
-        weights = counts * (np.log((1 + len(texts)) / (1 + spread[buckets])) + 1)
-        signs = np.where(buckets & _DIMENSIONS, 1, -1)
-        cells = rows * _DIMENSIONS + buckets % _DIMENSIONS
-        block = np.bincount(cells, weights * signs, len(blocks[number]) * _DIMENSIONS)
-        vectors[number * _BLOCK : (number + 1) * _BLOCK] = _unit(block.reshape(-1, _DIMENSIONS))
-    return vectors
+def by_characters(texts: Sequence[str]) -> Space:
+    """Returns the TF-IDF of letter trigrams, weighted by these texts."""
+    from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfTransformer
 
+    trigrams = HashingVectorizer(
+        analyzer="char_wb",
+        ngram_range=(3, 3),
+        n_features=_FEATURES,
+        alternate_sign=False,
+        norm=None,
+        dtype=np.float32,
+    )
 
-def _trigrams(texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-    """Row, bucket and count of each distinct trigram of each text."""
-    padded = [f" {text.lower()} " for text in texts]
-    letters = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32).astype(np.uint64)
-    rows = np.repeat(np.arange(len(texts), dtype=np.uint64), [len(text) for text in padded])
-    packed = letters[:-2] << 42 | letters[1:-1] << 21 | letters[2:]
-    mixed = packed * np.uint64(0x9E3779B97F4A7C15)
-    buckets = (mixed ^ mixed >> 29) * np.uint64(0xBF58476D1CE4E5B9) >> (64 - _BUCKET_BITS)
-    cells, counts = np.unique((rows[2:] << _BUCKET_BITS | buckets)[rows[:-2] == rows[2:]], return_counts=True)
-    mask = (1 << _BUCKET_BITS) - 1
-    return (cells >> _BUCKET_BITS).astype(np.int32), (cells & mask).astype(np.int32), counts.astype(np.int32)
+    def counted(some: Sequence[str]) -> Any:
+        # Each distinct word is cut into trigrams once, which is several times as fast.
+        words = CountVectorizer(analyzer=lambda text: text.lower().split() or [""], dtype=np.float32)
+        return words.fit_transform(some) @ trigrams.transform(words.get_feature_names_out())
+
+    weights = TfidfTransformer()
+    return Space(weights.fit_transform(counted(texts)), lambda some: weights.transform(counted(some)))
 
 
 def _unit(vectors: NDArray[Any]) -> Vectors:
@@ -85,7 +99,7 @@ def choose(options: Options, store: Store, emit: Listener) -> Embedder:
     if options.dry_run:
         return BY_CHARACTERS
     cached = partial(_cached, f"{name} {options.embedder_url}", compute, store, threading.Lock())
-    return Embedder(cached, threshold=0.6)
+    return Embedder(lambda texts: Space(cached(texts), cached), threshold=0.6)
 
 
 def _cached(
@@ -116,7 +130,7 @@ def _through(address: providers.Address, emit: Listener) -> Callable[[list[str]]
         from threadline.models.endpoint import Endpoint
 
         emit(Destination(address.destination))
-        return Endpoint(address, slots=1, timeout_s=120)
+        return Endpoint(address, slots=1, timeout_s=120, emit=emit)
 
     def compute(texts: list[str]) -> NDArray[Any]:
         body = {"model": address.model, "input": texts}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -32,16 +33,16 @@ class Analysis:
     ) -> None:
         self.nodes, self.options, self.embedder = nodes, options, embedder
         self._language, self._emit = language, emit
-        self.uses_terms = options.method in ("graph", "cap") and not options.paper
         self.readable: dict[int, list[Node]] = {}
         """By document, the nodes that can be context: not figures alone, nor locked untranslated text."""
         self.rank: dict[Node, int] = {}
         for node in nodes:
-            is_hidden = node.segment.status is Status.PROTECTED and not node.reply
-            if node.outcome is not Outcome.COPIED and not is_hidden and has_words(node.core):
+            is_hidden = node.segment.status is Status.PROTECTED and not node.state.turn
+            if node.state.outcome is not Outcome.COPIED and not is_hidden and has_words(node.core):
                 siblings = self.readable.setdefault(node.document, [])
                 self.rank[node] = len(siblings)
                 siblings.append(node)
+        self._building = threading.Lock()
         self._graphs: dict[int, Graph] = {}
         self._attention: dict[int, list[list[tuple[int, float]]]] = {}
 
@@ -58,22 +59,28 @@ class Analysis:
     def sheet(self) -> TermSheet:
         return TermSheet(self.words, self.commonness)
 
+    def learn(self, node: Node) -> None:
+        """Takes note that a person has now translated this node."""
+        for entry in self.sheet.of.get(node, ()):
+            entry.settled_by = node
+
     def is_content_word(self, word: str) -> bool:
         return self.commonness.get(word.casefold(), 0) < FUNCTION_WORD
 
     def graph(self, document: int) -> Graph:
-        if document not in self._graphs:
-            from threadline.planning.graph import REACH, Graph, Shape
+        with self._building:
+            if document not in self._graphs:
+                from threadline.planning.graph import REACH, Graph, Shape
 
-            nodes, options, embedder = self.readable[document], self.options, self.embedder()
-            spellings = set[str]().union(*(self.words[node] for node in nodes)) - {""}
-            counted = {
-                word: word.lower() for word in spellings if options.paper or self.is_content_word(word)
-            }
-            keywords = [[counted[word] for word in self.words[node] if word in counted] for node in nodes]
-            reach = None if options.paper else REACH
-            shape = Shape(options.weights, options.bias, embedder.threshold, options.context_size, reach)
-            self._graphs[document] = Graph(keywords, embedder.embed([node.text for node in nodes]), shape)
+                nodes, options, embedder = self.readable[document], self.options, self.embedder()
+                spellings = set[str]().union(*(self.words[node] for node in nodes)) - {""}
+                counted = {
+                    word: word.lower() for word in spellings if options.paper or self.is_content_word(word)
+                }
+                keywords = [[counted[word] for word in self.words[node] if word in counted] for node in nodes]
+                reach = None if options.paper else REACH
+                shape = Shape(options.weights, options.bias, embedder.threshold, options.context_size, reach)
+                self._graphs[document] = Graph(keywords, embedder.fit([node.text for node in nodes]), shape)
         return self._graphs[document]
 
     def attention(self, document: int) -> list[list[tuple[int, float]]]:

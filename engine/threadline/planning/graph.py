@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import random
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from threadline.models.embedders import Vectors
+from threadline.models.embedders import Space
 
 KEYWORDS = 10
 REACH = 100
@@ -31,38 +32,43 @@ class Shape:
     """How far back an edge may go. None is the paper's full graph, which is quadratic."""
 
 
+def _keywords(words: Sequence[Sequence[str]]) -> list[dict[str, float]]:
+    """Returns each segment's top words by TF-IDF, the strongest first."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    if not any(words):
+        return [{} for _ in words]
+    vectorizer = TfidfVectorizer(analyzer=list)
+    matrix = vectorizer.fit_transform(words)
+    names, scores = vectorizer.get_feature_names_out()[matrix.indices].tolist(), matrix.data.tolist()
+    rows = (
+        zip(names[start:end], scores[start:end], strict=True)
+        for start, end in pairwise(matrix.indptr.tolist())
+    )
+    return [dict(sorted(row, key=itemgetter(1), reverse=True)[:KEYWORDS]) for row in rows]
+
+
 class Graph:
     """A node's edges are worked out when a walk first comes to it."""
 
-    def __init__(self, words: Sequence[Sequence[str]], vectors: Vectors, shape: Shape) -> None:
-        self._words, self._vectors, self._shape = words, vectors, shape
-        spread = Counter(word for each in words for word in set(each))
-        self._rarity = {word: math.log((1 + len(words)) / (1 + count)) + 1 for word, count in spread.items()}
-        self.keywords = [self._keywords(each) for each in words]
+    def __init__(self, words: Sequence[Sequence[str]], space: Space, shape: Shape) -> None:
+        self._size, self._space, self._shape = len(words), space, shape
+        self.keywords = _keywords(words)
         self._holders: dict[str, list[int]] = defaultdict(list)
         for node, keywords in enumerate(self.keywords):
             for word in keywords:
                 self._holders[word].append(node)
         self._odds = lru_cache(maxsize=4 * REACH)(self._running_odds)
 
-    def _keywords(self, words: Sequence[str]) -> dict[str, float]:
-        """The top words by TF-IDF, each segment's scores being a unit vector."""
-        scores: dict[str, float] = {}
-        for word in words:
-            scores[word] = scores.get(word, 0.0) + self._rarity[word]
-        length = math.hypot(*scores.values())
-        top = sorted(scores, key=scores.__getitem__, reverse=True)[:KEYWORDS]
-        return {word: scores[word] / length for word in top}
-
     def first_in_reach(self, node: int) -> int:
         return 0 if self._shape.reach is None else max(0, node - self._shape.reach)
 
     def cosines(self, node: int) -> EdgeWeights:
-        """To each earlier node, from `first_in_reach` on; so too `edges` and `probabilities`."""
-        return np.asarray(self._vectors[self.first_in_reach(node) : node] @ self._vectors[node], np.float64)
+        """Returns one for each earlier node from `first_in_reach` on, as `edges` does."""
+        return self._space.cosines(slice(self.first_in_reach(node), node), node)
 
     def edges(self, node: int) -> EdgeWeights:
-        """Equations 1 to 4."""
+        """Returns the weights of equations 1 to 4."""
         semantic, adjacent, keyword = self._shape.weights
         first = self.first_in_reach(node)
         overlap = [0.0] * (node - first)
@@ -78,8 +84,8 @@ class Graph:
 
     @cached_property
     def depths(self) -> EdgeWeights:
-        """Equation 5. With adjacency edges the longest way back passes every node."""
-        depths = np.arange(1.0, len(self._words) + 1)
+        """The depths of equation 5. With adjacency edges the longest way back passes every node."""
+        depths = np.arange(1.0, self._size + 1)
         if not self._shape.weights[1]:
             for node in range(len(depths)):
                 reached = depths[self.first_in_reach(node) : node][self.edges(node) > 0]
@@ -87,7 +93,7 @@ class Graph:
         return depths
 
     def probabilities(self, node: int) -> EdgeWeights:
-        """Equation 6; all zero where no edge leads back."""
+        """Returns the chances of equation 6; all zero where no edge leads back."""
         heights = self.depths[self.first_in_reach(node) : node] + 1
         odds = self.edges(node) * (heights / heights.max(initial=1)) ** self._shape.bias
         return np.asarray(odds / (odds.sum() or 1))
@@ -96,7 +102,7 @@ class Graph:
         return np.cumsum(self.probabilities(node))
 
     def walk(self, target: int, rng: random.Random) -> list[int]:
-        """The path back from the target, nearest first. It stops on going more than REACH back."""
+        """Returns the path back from the target, nearest first. It stops on going more than REACH back."""
         path: list[int] = []
         node = target
         while node and len(path) < self._shape.path_length:
@@ -110,5 +116,5 @@ class Graph:
         return path
 
     def shared(self, one: int, other: int) -> list[str]:
-        """Their common keywords, the strongest first."""
+        """Returns their common keywords, the strongest first."""
         return [word for word in self.keywords[one] if word in self.keywords[other]]

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from threadline.planning.passages import Passage
 from threadline.planning.term_sheet import Entry
-from threadline.results import Link
-from threadline.segments.nodes import Node
+from threadline.segments.nodes import ContextNode, Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +37,8 @@ class Retrieve(Step):
 @dataclass(frozen=True, slots=True)
 class Translate(Step):
     passage: Passage
-    context: tuple[Link, ...]
-    """Positions are node indexes, and the most needed link comes first."""
+    context: tuple[ContextNode, ...]
+    """The most needed comes first."""
     candidate: str = ""
     """Names one of several translations that a Select chooses from."""
 

@@ -6,17 +6,17 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from threadline.models import tokens
 from threadline.models.providers import Profile
 from threadline.planning import methods, passages
 from threadline.planning.analysis import Analysis
+from threadline.planning.methods import Method
 from threadline.planning.passages import Passage
 from threadline.planning.plan import AskTerms, Plan, Retrieve, Select, Step, Summarise, Translate
 from threadline.planning.term_sheet import Entry
-from threadline.results import Link, Reason
-from threadline.segments.nodes import LINE_TOKENS, Node
+from threadline.results import Reason
+from threadline.segments.nodes import LINE_TOKENS, ContextNode, Node
 
 # Context beyond a passage's first links is kept within this many source tokens, or this share of the passage.
 CONTEXT_TOKENS, CONTEXT_SHARE = 60, 0.4
@@ -28,9 +28,9 @@ _OWN_EXAMPLES = 200
 
 
 class Planner:
-    def __init__(self, analysis: Analysis, profile: Profile, has_memory: bool) -> None:
+    def __init__(self, analysis: Analysis, method: Method, profile: Profile, has_memory: bool) -> None:
         self._analysis, self._profile, self._has_memory = analysis, profile, has_memory
-        self._options = analysis.options
+        self._method, self._options = method, analysis.options
         self.plan: Plan = []
         self._asks: dict[Entry, int] = {}
         # The step that translates each earlier node of the lane being planned.
@@ -44,11 +44,11 @@ class Planner:
         """
         if not due:
             return
-        if self._options.paper:
+        if not self._method.has_passages:
             lanes: list[list[Passage]] = [[(node,) for node in due]]
         else:
             lanes = passages.lanes(due, self._profile, self._bond)
-        if self._analysis.uses_terms and not self._profile.is_small:
+        if self._method.has_terms and not self._profile.is_small:
             yield from self.ask_terms(
                 self._shared_entries([passage for lane in lanes for passage in lane]), recall
             )
@@ -60,7 +60,7 @@ class Planner:
                 step = self._passage(passage, before)
                 self._steps |= dict.fromkeys(passage, step)
                 # A passage that ran ahead of its lane would take another lane's slot.
-                before = set() if self._options.paper else {step}
+                before = {step} if self._method.has_passages else set()
         yield from self.plan[asked:]
 
     def _add(self, step: Step) -> int:
@@ -108,59 +108,60 @@ class Planner:
         candidates = []
         for number in range(options.paths):
             rng = random.Random(f"{options.seed} {number} {self._analysis.rank[passage[0]]}")
-            chosen = methods.CONTEXT[options.method](self._analysis, passage, rng)
+            chosen = self._method.context(self._analysis, passage, rng)
             context = self._context(passage, chosen)
-            own = needs | self._waits_for(self._analysis.nodes[link.position] for link in context)
-            if options.method in methods.RETRIEVING:
+            own = needs | self._waits_for(shown.node for shown in context)
+            if self._method.retrieves:
                 own.add(self._retrieval(passage, chosen))
             name = f"/{number}" if options.paths > 1 else ""
             candidates.append(self._add(Translate(tuple(sorted(own)), passage, context, name)))
         return self._add(Select(tuple(candidates), passage)) if options.paths > 1 else candidates[0]
 
-    def _context(self, passage: Passage, chosen: list[Link]) -> tuple[Link, ...]:
-        nodes = self._analysis.nodes
-        if self._options.paper and self._options.method == "cap":
+    def _context(self, passage: Passage, chosen: list[ContextNode]) -> tuple[ContextNode, ...]:
+        if not self._method.shows_context:
             return ()
-        if self._analysis.uses_terms:
+        if self._method.has_terms:
             chosen = self._widened(passage, chosen)
-        return tuple(replace(link, translated=self._is_known(nodes[link.position])) for link in chosen)
+        return tuple(link._replace(translated=self._is_known(link.node)) for link in chosen)
 
-    def _widened(self, passage: Passage, chosen: list[Link]) -> list[Link]:
+    def _widened(self, passage: Passage, chosen: list[ContextNode]) -> list[ContextNode]:
         """Adds the segment just before, and translations that settle the passage's terms."""
         analysis = self._analysis
         rank = analysis.rank[passage[0]]
-        before = [Link(analysis.readable[passage[0].document][rank - 1].index, Reason.BEFORE)] if rank else []
-        first = {link.position: link for link in (*before, *chosen[:1])}
-        anchors = self._anchors(passage, [analysis.nodes[position] for position in first])
-        links = first | {link.position: link for link in (*anchors, *chosen)}
+        before = (
+            [ContextNode(analysis.readable[passage[0].document][rank - 1], Reason.BEFORE)] if rank else []
+        )
+        first = {link.node: link for link in (*before, *chosen[:1])}
+        anchors = self._anchors(passage, list(first))
+        links = first | {link.node: link for link in (*anchors, *chosen)}
         least = SMALL_CONTEXT_TOKENS if self._profile.is_small else CONTEXT_TOKENS
         room = max(least, CONTEXT_SHARE * sum(node.cost for node in passage))
-        kept: list[Link] = []
+        kept: list[ContextNode] = []
         for link in links.values():
-            room -= analysis.nodes[link.position].cost
+            room -= link.node.cost
             if room < 0 and len(kept) >= len(first) + len(anchors):
                 break
             kept.append(link)
         return kept
 
-    def _anchors(self, passage: Passage, shown: Sequence[Node]) -> list[Link]:
+    def _anchors(self, passage: Passage, shown: Sequence[Node]) -> list[ContextNode]:
         """People's translations that hold the passage's terms, however far off.
 
         A small model has no term sheet, so its own earlier translations count too.
         """
         sheet, is_small = self._analysis.sheet, self._profile.is_small
         covered = {
-            entry for node in shown if node.is_reviewed or is_small for entry in sheet.of.get(node, ())
+            entry for node in shown if node.state.is_reviewed or is_small for entry in sheet.of.get(node, ())
         }
         offers: dict[Node, list[Entry]] = defaultdict(list)
         for entry in dict.fromkeys(entry for node in passage for entry in sheet.of.get(node, ())):
             holder = entry.settled_by or entry.nodes[0]
-            if entry not in covered and (holder.is_reviewed or (is_small and self._is_known(holder))):
+            if entry not in covered and (holder.state.is_reviewed or (is_small and self._is_known(holder))):
                 offers[holder].append(entry)
-        best = sorted(offers, key=lambda node: (not node.is_reviewed, -len(offers[node])))
+        best = sorted(offers, key=lambda node: (not node.state.is_reviewed, -len(offers[node])))
         return [
-            Link(
-                node.index,
+            ContextNode(
+                node,
                 Reason.TERM,
                 tuple(entry.source for entry in offers[node][: methods.LINKING_WORDS]),
             )
@@ -169,12 +170,12 @@ class Planner:
 
     def _is_known(self, node: Node) -> bool:
         """Whether its translation is there by the time that the passage being planned runs."""
-        return bool(node.reply) or (node.leader or node) in self._steps
+        return bool(node.state.turn) or (node.leader or node) in self._steps
 
     def _waits_for(self, nodes: Iterable[Node]) -> set[int]:
         return {self._steps[node.leader or node] for node in nodes if (node.leader or node) in self._steps}
 
-    def _retrieval(self, passage: Passage, chosen: list[Link]) -> int:
+    def _retrieval(self, passage: Passage, chosen: list[ContextNode]) -> int:
         analysis = self._analysis
         own: list[Node] = []
         if not self._has_memory:
@@ -184,8 +185,8 @@ class Planner:
             ]
             own = list(filter(self._is_known, around))
         needs = self._waits_for(own)
-        if chosen and (own or self._has_memory):
-            context = tuple(analysis.nodes[position] for position in sorted(link.position for link in chosen))
+        if chosen and self._method.examples == "summary" and (own or self._has_memory):
+            context = tuple(sorted((link.node for link in chosen), key=lambda node: node.index))
             needs.add(self._add(Summarise((), context)))
         return self._add(Retrieve(tuple(sorted(needs)), passage, tuple(own)))
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from threadline.segments.nodes import Node
 from threadline_formats.terms import Term
+from threadline_formats.text.scripts import is_unspaced
 from threadline_formats.text.words import COMMON_WORD, FUNCTION_WORD, RARE_WORD, words
 
 _PHRASE_REPEATS = 3
@@ -18,7 +19,6 @@ _COHESION = 0.5
 _COMMON_SHARE = 0.08
 # A true term is this much more frequent here than in the language, on the Zipf scale.
 _KEYNESS = 2.0
-_UNSPACED = ("\u0e00", "\u0eff"), ("\u1000", "\u109f"), ("\u1780", "\u17ff"), ("\u3040", "\u9fff")
 
 TermKey = tuple[str, ...]
 
@@ -53,8 +53,8 @@ class TermSheet:
         self.of: dict[Node, list[Entry]] = defaultdict(list)
         for entry in self.entries:
             entry.source = self._spelling(entry)
-            translated = [node for node in entry.nodes if node.reply]
-            entry.settled_by = max(translated, key=lambda node: node.is_reviewed, default=None)
+            translated = [node for node in entry.nodes if node.state.turn]
+            entry.settled_by = max(translated, key=lambda node: node.state.is_reviewed, default=None)
             for node in entry.nodes:
                 self.of[node].append(entry)
         _join_families(self.entries)
@@ -97,7 +97,7 @@ class TermSheet:
             while tuple(folded[start : start + size]) != entry.key:
                 start = folded.index(entry.key[0], start + 1)
             forms.append(tuple(spelled[start : start + size]))
-        return ("" if _is_unspaced(entry.key[0]) else " ").join(max(forms))
+        return ("" if is_unspaced(entry.key[0]) else " ").join(max(forms))
 
     def true_terms(self) -> list[Entry]:
         """Names, phrases, and words far more frequent here than in the language: what is worth approving."""
@@ -149,10 +149,6 @@ def _join_families(entries: Iterable[Entry]) -> None:
                 family += entry.family
                 for member in entry.family:
                     member.family = family
-
-
-def _is_unspaced(word: str) -> bool:
-    return any(first <= word[0] <= last for first, last in _UNSPACED)
 
 
 def _is_long_enough(word: str) -> bool:

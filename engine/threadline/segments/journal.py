@@ -1,34 +1,23 @@
-"""Which journal entry belongs to which segment, and how a draft is kept in one."""
+"""A job's view of the journal: it records accepted replies, so that nothing is paid for twice."""
 
 from __future__ import annotations
 
-import zlib
-from bisect import bisect_left
+import threading
+import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from threadline.cache.store import Store, key_of
-from threadline.results import Example, Link, Outcome, Reason, Trace
-from threadline.segments import wire
+from threadline.segments import states
+from threadline.segments.entries import Entries
+from threadline.segments.journal_1 import old_key, old_replies
+from threadline.segments.lineage import Lineage, checksum
 from threadline.segments.nodes import Node, Reply
-from threadline_formats.text.segment import Kind, is_legal, plain
-from threadline_formats.text.words import words
-
-# What a lone word means depends on where it stands. Longer labels gain more from being the same throughout.
-SHORT_WORDS, _SHORT_CHARACTERS = 1, 40
-
-
-def _wording(node: Node) -> tuple[object, ...]:
-    codes = tuple([(code.text, code.fixed) for code in node.tags])
-    return node.line, codes, node.segment.notes, node.segment.max_length
-
-
-def _depends_on_place(node: Node) -> bool:
-    kind = node.segment.kind
-    is_short = len(node.text) <= _SHORT_CHARACTERS and sum(map(bool, words(node.text))) <= SHORT_WORDS
-    return kind is Kind.CUE or (is_short and kind is not Kind.HEADING)
+from threadline.segments.repeats import leans_on_context, repeat_keys
+from threadline_formats.text.segment import plain
 
 
 class Journal:
@@ -36,124 +25,116 @@ class Journal:
 
     def __init__(self, store: Store, setting: str, nodes: Sequence[Node], names: Sequence[str]) -> None:
         self._store, self._setting, self._nodes, self._names = store, setting, nodes, names
+        marks = [checksum(node.text) for node in nodes]
+        checksums: list[set[int]] = [set() for _ in names]
+        for node, mark in zip(nodes, marks, strict=True):
+            checksums[node.document].add(mark)
+        self._entries = Entries(nodes, lambda node: marks[node.index])
+        self._lineage = Lineage(names, checksums)
+        self._ids: dict[int, int] = {}
+        self._registering = threading.Lock()
+        self._since = 0.0
+        self._round = key_of(setting, "retranslation")
 
-    def resume(self) -> None:
-        """Gives each open node its key, ties repeats together, and takes what the journal already has."""
-        leaders: dict[str, Node] = {}
-        followers: dict[Node, list[Node]] = defaultdict(list)
-        due = [node for node in self._nodes if node.is_open]
-        confirmed = {_wording(n): n for n in self._nodes if n.is_reviewed and n.outcome is Outcome.KEPT}
-        for node in due:
-            node.key = self._key(node)
-            model = confirmed.get(_wording(node)) if confirmed and not _depends_on_place(node) else None
-            if model and is_legal(node.core, wire.decode(model.reply, node.core, node.tags)[0]):
-                node.take(Reply(model.reply, Trace((model.index, model.index), repeats=model.index)))
-            leader = leaders.setdefault(node.key, node) if node.is_open or not model else model
-            if leader is not node and node.segment.kind is not Kind.CUE:
-                node.leader = leader
-                followers[leader].append(node)
-        for leader, repeats in followers.items():
-            leader.followers = tuple(repeats)
-        drafts = self.recall(node for node in due if not node.leader)
-        for node, draft in drafts.items():
-            node.accept(draft)
-            node.is_resumed = True
+    def resume(self, source_language: str | None, afresh: bool) -> None:
+        """Ties repeats together, and gives each open node what the journal has for it.
 
-    def _key(self, node: Node) -> str:
-        segment = node.segment
-        around = self._nodes[max(0, node.index - 1) : node.index + 2] if _depends_on_place(node) else []
+        `afresh` takes only what an interrupted retranslation recorded.
+        """
+        likeness = _likeness(self._nodes, source_language)
+        for node, like in likeness.items():
+            if node.is_open:
+                node.key = self._key(node, like, source_language)
+        states.tie_repeats(likeness)
+        due = [node for node in self._nodes if node.is_open and not node.leader]
+        if not due:
+            return
+        self._lineage.trace(self._store.holders([self._round, *(node.key for node in due)]))
+        if afresh:
+            begun = self._store.recall([self._round], self._lineage.earlier).get(self._round)
+            self._since = begun if isinstance(begun, float) else time.time()
+        replies = self.recall(due)
+        is_inherited = not self._lineage.earlier.issubset(self._lineage.own.values())
+        if not afresh and len(replies) < len(due):
+            old, documents = old_replies(self._store, self._setting, self._nodes, self._names)
+            self._lineage.earlier |= documents
+            replies = {node: old[node] for node in due if node in old} | replies
+            is_inherited |= bool(old)
+        if is_inherited:
+            self.record(replies)
+        for node, reply in replies.items():
+            states.accept(node, reply, is_resumed=True)
+
+    def _key(self, node: Node, likeness: Hashable, language: str | None) -> str:
+        before = self._nodes[node.index - 1].state
+        is_bound = before.is_reviewed and leans_on_context(node.text, language)
         return key_of(
             self._setting,
-            _wording(node),
-            segment.kind is Kind.CUE,
+            likeness,
             [(term.source, term.targets, term.forbidden, term.note) for term in node.terms],
             [(plain(match.source), plain(match.target), match.percent) for match in node.matches],
-            plain(segment.target) if node.percent else "",
-            [other.line for other in around if other.document == node.document],
+            plain(node.segment.target) if node.percent else "",
+            plain(before.target) if is_bound else "",
         )
 
-    def recall(self, nodes: Iterable[Node], candidate: str = "") -> dict[Node, Reply]:
-        found: dict[Node, Reply] = {}
-        for name, group in self._by_document(nodes).items():
-            entries = self._store.recall((node.key + candidate for node in group), [name])
-            found |= {n: self._draft(n, entry) for n in group if (entry := entries.get(n.key + candidate))}
-        return found
+    def begin_round(self) -> None:
+        """Marks a retranslation as under way, so that the same command resumes it."""
+        if self._since:
+            self._store.record({self._round: self._since}, self._id(0))
 
-    def record(self, drafts: Mapping[Node, Reply], candidate: str = "") -> None:
-        for name, group in self._by_document(drafts).items():
-            self._store.record({node.key + candidate: self._entry(drafts[node]) for node in group}, [name])
+    def end_round(self) -> None:
+        """Marks a retranslation as over, so that the next one asks again."""
+        if self._since:
+            self._store.forget([self._round], self._serving)
+
+    def recall(self, nodes: Collection[Node], candidate: str = "") -> dict[Node, Reply]:
+        stored = self._store.recall((node.key + candidate for node in nodes), self._serving, self._since)
+        found = ((node, stored.get(node.key + candidate)) for node in nodes)
+        return {node: reply for node, entry in found if entry and (reply := self._entries.read(node, entry))}
+
+    def record(self, replies: Mapping[Node, Reply], candidate: str = "") -> None:
+        by_document: dict[int, dict[str, object]] = defaultdict(dict)
+        for node, reply in replies.items():
+            entry = self._entries.write(node, reply)
+            for each in node.repeats:
+                by_document[each.document][node.key + candidate] = entry
+        for document, entries in by_document.items():
+            self._store.record(entries, self._id(document))
 
     def forget(self, nodes: Collection[Node]) -> None:
         if nodes:
-            self._store.forget(node.key for node in nodes)
+            keys = (key for node in nodes for key in (node.key, old_key(self._setting, node, self._nodes)))
+            self._store.forget(keys, self._serving)
 
     def recall_texts(self, about: Iterable[str]) -> dict[str, str]:
-        """Terms and summaries, which belong to all of the job's documents."""
+        """Returns the terms' renderings or the summaries that are recorded under these descriptions."""
         keys = {key_of(self._setting, each): each for each in about}
-        return {keys[key]: text for key, text in self._store.recall(keys, self._names).items()}
+        stored = self._store.recall(keys, self._serving, self._since)
+        return {keys[key]: text for key, text in stored.items() if isinstance(text, str)}
 
-    def record_texts(self, texts: Mapping[str, str]) -> None:
-        self._store.record({key_of(self._setting, about): text for about, text in texts.items()}, self._names)
+    def record_text(self, about: str, text: str, origin: Node) -> None:
+        """Records a rendering or a summary under the one document that it was made from."""
+        self._store.record({key_of(self._setting, about): text}, self._id(origin.document))
 
-    def _by_document(self, nodes: Iterable[Node]) -> dict[str, list[Node]]:
-        groups = defaultdict(list)
-        for node in nodes:
-            for document in {each.document for each in (node, *node.followers)}:
-                groups[self._names[document]].append(node)
-        return groups
+    @property
+    def _serving(self) -> set[int]:
+        with self._registering:
+            return {*self._lineage.earlier, *self._ids.values()}
 
-    def _entry(self, draft: Reply) -> dict[str, Any]:
-        """Other segments are named by their text's checksum, which survives a revision; positions do not."""
-        trace = draft.trace
-        return {
-            "line": draft.line,
-            "flags": draft.flags,
-            "passage": [self._marks[index] for index in trace.passage or ()],
-            "context": [(self._marks[k.position], k.reason, k.words, k.translated) for k in trace.context],
-            "examples": [(example.source, example.target, example.percent) for example in trace.examples],
-            "glossary": trace.glossary,
-            "hints": trace.hints,
-            "summary": trace.summary,
-        }
+    def _id(self, document: int) -> int:
+        with self._registering:
+            if document not in self._ids:
+                known = self._lineage.own.get(document)
+                fingerprint = self._lineage.fingerprint(document)
+                self._ids[document] = self._store.register(self._names[document], fingerprint, known)
+            return self._ids[document]
 
-    def _draft(self, node: Node, entry: dict[str, Any]) -> Reply:
-        first, last = entry["passage"]
-        start, end = self._nearest(first, node.index), self._nearest(last, node.index, forward=True)
-        is_whole = start is not None and end is not None and start <= node.index <= end
-        passage = (start or 0, end or 0) if is_whole else (node.index, node.index)
-        context = [
-            Link(index, Reason(reason), tuple(shared), translated)
-            for mark, reason, shared, translated in entry["context"]
-            if (index := self._nearest(mark, passage[0] - 1)) is not None
-        ]
-        trace = Trace(
-            passage,
-            tuple(context),
-            tuple(Example(*example) for example in entry["examples"]),
-            tuple(map(tuple, entry["glossary"])),
-            tuple(map(tuple, entry["hints"])),
-            entry["summary"],
-        )
-        return Reply(entry["line"], trace, tuple(entry["flags"]))
 
-    def _nearest(self, mark: int, index: int, forward: bool = False) -> int | None:
-        places = self._places.get(mark)
-        if not places:
-            return None
-        return places[
-            min(bisect_left(places, index), len(places) - 1)
-            if forward
-            else max(0, bisect_left(places, index + 1) - 1)
-        ]
-
-    @cached_property
-    def _marks(self) -> list[int]:
-        return [zlib.crc32(node.line.encode(errors="replace")) for node in self._nodes]
-
-    @cached_property
-    def _places(self) -> dict[int, list[int]]:
-        places = defaultdict(list)
-        for node, mark in zip(self._nodes, self._marks, strict=True):
-            if node.outcome is not Outcome.COPIED:
-                places[mark].append(node.index)
-        return places
+def _likeness(nodes: Sequence[Node], language: str | None) -> dict[Node, Hashable]:
+    """Returns each node's repeat key. Formatting around a whole segment makes no difference."""
+    likeness: dict[Node, Hashable] = {}
+    for _, members in groupby(nodes, key=attrgetter("document")):
+        own = list(members)
+        cores = [replace(n.segment, source=n.core) if n.head or n.tail else n.segment for n in own]
+        likeness |= zip(own, repeat_keys(cores, language), strict=True)
+    return likeness

@@ -8,41 +8,94 @@ from typing import NamedTuple
 
 from threadline.memory.match import Match
 from threadline.models import tokens
-from threadline.results import Outcome, Trace
+from threadline.results import Example, Outcome, Reason
 from threadline.segments import wire
 from threadline_formats.terms import Term
+from threadline_formats.text.codes import trim
 from threadline_formats.text.segment import Code, Content, Role, Segment, Status, content, prose
 
 REPAIR_FROM_PERCENT = 75
 LINE_TOKENS = 4
-_NO_TRACE = Trace()
+
+Turn = tuple[str, str]
+"""A source line and its translation, as the model is shown them."""
 
 
 @dataclass(frozen=True)
 class SourceDocument:
-    """A document's segments; `name` tells the journal whose entries they are."""
+    """A document's segments. `name` is its path, if it has one."""
 
     segments: Sequence[Segment]
     name: str = ""
+
+
+class ContextNode(NamedTuple):
+    """A node that is shown beside the ones to translate."""
+
+    node: Node
+    reason: Reason
+    words: tuple[str, ...] = ()
+    translated: bool = True
+
+
+class Sent(NamedTuple):
+    """What went to the model with a node. A result's `Trace` says the same in segment positions."""
+
+    passage: tuple[Node, Node] | None = None
+    context: tuple[ContextNode, ...] = ()
+    examples: tuple[Example, ...] = ()
+    glossary: tuple[tuple[str, str], ...] = ()
+    hints: tuple[tuple[str, str], ...] = ()
+    summary: str = ""
 
 
 class Reply(NamedTuple):
     """An accepted line from the model."""
 
     line: str
-    trace: Trace
+    sent: Sent
     flags: tuple[str, ...] = ()
 
 
+class State(NamedTuple):
+    """How far a node has come. Only `states` makes one, and replaces a node's whole."""
+
+    outcome: Outcome = Outcome.OPEN
+    target: Content = ()
+    turn: Turn | None = None
+    """The translation as it may serve as context."""
+    sent: Sent = Sent()
+    repeats: Node | None = None
+    flags: tuple[str, ...] = ()
+    problem: str = ""
+    is_reviewed: bool = False
+    is_resumed: bool = False
+
+
+OPEN = State()
+
+
 class Node:
+    """`before`, `head`, `tail` and `after` are the edges that the model does not see; `core` is the rest."""
+
     __slots__ = (
-        *("after", "before", "core", "cost", "document", "flags", "followers", "head", "index", "is_resumed"),
-        *("is_reviewed", "key", "leader", "line", "matches", "outcome", "percent", "position", "problem"),
-        *("reply", "segment", "tags", "tail", "target", "terms", "text", "trace"),
+        *(
+            "after",
+            "before",
+            "core",
+            "cost",
+            "document",
+            "followers",
+            "head",
+            "index",
+            "key",
+            "leader",
+            "line",
+        ),
+        *("matches", "percent", "position", "segment", "state", "tags", "tail", "terms", "text"),
     )
 
     def __init__(self, document: int, position: int, segment: Segment, source: Content) -> None:
-        self.index = -1
         self.document, self.position = document, position
         self.before, trimmed, self.after = trim(source)
         self.segment = segment if trimmed == segment.source else replace(segment, source=trimmed)
@@ -51,7 +104,10 @@ class Node:
         self.line = wire.encode(self.core, self.tags)
         self.text = prose(self.core)
         self.cost = tokens.estimate(self.line) + LINE_TOKENS
+        self.state = OPEN
 
+        # These are set while the job is prepared, and never afterwards.
+        self.index = -1
         self.matches: Sequence[Match] = ()
         self.terms: Sequence[Term] = ()
         self.percent: int | None = None
@@ -59,67 +115,19 @@ class Node:
         self.leader: Node | None = None
         self.followers: tuple[Node, ...] = ()
 
-        self.outcome = Outcome.OPEN
-        self.target: Content = ()
-        self.reply = ""
-        """The translation as a line; empty if there is none that may serve as context."""
-        self.trace = _NO_TRACE
-        self.flags: tuple[str, ...] = ()
-        self.problem = ""
-        self.is_reviewed = self.is_resumed = False
-
     @property
     def is_open(self) -> bool:
-        return self.outcome is Outcome.OPEN
+        return self.state.outcome is Outcome.OPEN
 
-    def settle(self, outcome: Outcome, target: Content, is_reviewed: bool) -> None:
-        """With a translation that needed no model."""
-        self.target, self.reply, self.is_reviewed = (
-            trim(target)[1],
-            wire.encode(target, self.tags),
-            is_reviewed,
-        )
-        self.outcome = outcome
-
-    def accept(self, draft: Reply) -> None:
-        """Its repeats share the draft."""
-        self.take(draft)
-        for follower in self.followers:
-            follower.take(draft._replace(trace=replace(draft.trace, repeats=self.index)))
-
-    def take(self, draft: Reply) -> None:
-        """A person's translation that came in meanwhile stays."""
-        if self.is_open:
-            core, _ = wire.decode(draft.line, self.core, self.tags)
-            self.target = content((*self.head, *core, *self.tail)) if self.head or self.tail else core
-            self.reply = draft.line
-            self.trace, self.flags, self.problem = draft.trace, draft.flags, ""
-            fresh = Outcome.REPAIRED if self.percent else Outcome.MACHINE
-            self.outcome = fresh if draft.trace.repeats is None else Outcome.REPEAT
-
-    def reopen(self) -> None:
-        self.outcome, self.target, self.reply, self.trace, self.flags = Outcome.OPEN, (), "", _NO_TRACE, ()
+    @property
+    def repeats(self) -> tuple[Node, ...]:
+        """All the nodes that share its translation, itself included."""
+        leader = self.leader or self
+        return leader, *leader.followers
 
 
 def is_fuzzy_draft(segment: Segment) -> bool:
     return segment.status is Status.DRAFT and bool(segment.target) and 0 < (segment.percent or 100) < 100
-
-
-def trim(text: Content) -> tuple[str, Content, str]:
-    """The outer whitespace, and what lies between."""
-    first, last = (text[0], text[-1]) if text else ("", "")
-    before = first[: len(first) - len(first.lstrip())] if isinstance(first, str) else ""
-    after = last[len(last.rstrip()) :] if isinstance(last, str) else ""
-    if not before and not after:
-        return "", text, ""
-    if text == (before,):
-        return before, (), ""
-    parts = list(text)
-    if before:
-        parts[0] = str(parts[0]).lstrip()
-    if after:
-        parts[-1] = str(parts[-1]).rstrip()
-    return before, content(parts), after
 
 
 def _peel(text: Content) -> tuple[Content, Content, Content]:

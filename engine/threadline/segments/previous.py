@@ -46,7 +46,7 @@ class Previous:
     def changes(self, nodes: Sequence[Node]) -> list[Change]:
         """What was changed, added and removed, in that order."""
         old = {_text(segment.source): segment.label for segment in self._segments}
-        current = [node for node in nodes if has_words(node.core) and node.outcome is not Outcome.KEPT]
+        current = [node for node in nodes if has_words(node.core) and node.state.outcome is not Outcome.KEPT]
         gone = old.keys() - {_text(node.segment.source) for node in nodes}
         changes = []
         for node in current:

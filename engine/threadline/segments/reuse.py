@@ -1,4 +1,4 @@
-"""Settles what needs no model, and finds the matches for the rest."""
+"""Makes a job's nodes: fills in exact and unchanged ones, and finds the others' matches."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from threadline.memory.match import Match
 from threadline.models import tokens
-from threadline.results import Example, Outcome, Trace
-from threadline.segments.nodes import REPAIR_FROM_PERCENT, Node, SourceDocument, is_fuzzy_draft
+from threadline.results import Example, Outcome
+from threadline.segments import states
+from threadline.segments.nodes import REPAIR_FROM_PERCENT, Node, Sent, SourceDocument, is_fuzzy_draft
 from threadline_formats.text.segment import (
     Code,
     Content,
@@ -22,7 +23,7 @@ from threadline_formats.text.segment import (
     plain,
     prose,
 )
-from threadline_formats.text.sentences import split_sentences
+from threadline_formats.text.sentences import cut_sentence, split_sentences
 from threadline_formats.units import Unit
 
 if TYPE_CHECKING:
@@ -40,11 +41,11 @@ _CONFLICT = "The memory has differing translations of this segment"
 class Reuse:
     source_language: str | None
     checker: Checker
-    memories: Sequence[Memory]
+    memory: Memory | None
     previous: Previous | None
     retranslate: bool
-    longest_line: int | None
-    """In tokens: a longer segment goes to the model in pieces. None keeps every segment whole."""
+    longest_line: int
+    """In tokens: a longer segment goes to the model in pieces."""
 
     def nodes(self, sources: Sequence[SourceDocument]) -> list[Node]:
         nodes = [
@@ -55,6 +56,8 @@ class Reuse:
         ]
         for index, node in enumerate(nodes):
             node.index = index
+            if self.checker.glossary and node.is_open:
+                node.terms = self.checker.glossary.find(node.text)
         return nodes
 
     def _nodes_of(self, document: int, segments: Sequence[Segment], position: int) -> list[Node]:
@@ -62,19 +65,19 @@ class Reuse:
         whole = Node(document, position, segment, segment.source)
         if not self._is_due(segment):
             is_reviewed = bool(segment.target) and segment.status in (Status.TRANSLATED, Status.PROTECTED)
-            whole.settle(Outcome.KEPT, segment.target if is_reviewed else (), is_reviewed)
+            states.settle(whole, Outcome.KEPT, segment.target if is_reviewed else (), is_reviewed)
             return [whole]
         if not has_words(segment.source):
-            whole.outcome = Outcome.COPIED if whole.segment.source and not segment.target else Outcome.KEPT
-            whole.target = whole.segment.source if whole.outcome is Outcome.COPIED else ()
+            copy = () if segment.target else whole.segment.source
+            states.settle(whole, Outcome.COPIED if copy else Outcome.KEPT, copy)
             return [whole]
-        has_memory = bool(self.memories or self.previous)
+        has_memory = self.memory is not None or self.previous is not None
         around = [
             plain(segments[n].source) if has_memory and 0 <= n < len(segments) else ""
             for n in (position - 1, position + 1)
         ]
         self._match(whole, *around)
-        if self.longest_line is None or not whole.is_open or segment.kind is Kind.CUE:
+        if not whole.is_open or segment.kind is Kind.CUE:
             return [whole]
         is_long = whole.cost > self.longest_line and not whole.percent and not segment.max_length
         if not is_long and (not has_memory or is_fuzzy_draft(segment)):
@@ -108,16 +111,20 @@ class Reuse:
         if self.previous:
             matches += self.previous.memory.lookup(segment.source, before, after, limit=1)
             if matches and matches[0].is_exact:
-                node.settle(Outcome.PREVIOUS, matches[0].target, self.previous.is_reviewed(matches[0]))
+                states.settle(
+                    node, Outcome.PREVIOUS, matches[0].target, self.previous.is_reviewed(matches[0])
+                )
                 node.percent = 100
                 return
-        for memory in self.memories:
-            matches += memory.lookup(segment.source, before, after, limit=MATCHES)
+        if self.memory is not None:
+            matches += self.memory.lookup(segment.source, before, after, limit=MATCHES)
         for match in matches:
             if match.is_exact and self._is_sound(segment, match.target):
-                node.settle(Outcome.EXACT, match.target, is_reviewed=True)
-                node.percent, node.flags = 100, (_CONFLICT,) if match.conflict else ()
-                node.trace = Trace(examples=(Example(plain(match.source), plain(match.target), 100),))
+                sent = Sent(examples=(Example(plain(match.source), plain(match.target), 100),))
+                states.settle(
+                    node, Outcome.EXACT, match.target, True, sent, (_CONFLICT,) if match.conflict else ()
+                )
+                node.percent = 100
                 return
         if segment.suggestions:
             from threadline.memory.matching import as_match
@@ -136,7 +143,7 @@ class Reuse:
 
 
 def _best(matches: list[Match]) -> list[Match]:
-    """Among equals, the earlier memory's comes first."""
+    """Returns the best few. Among equals, the earlier memory's comes first."""
     distinct: dict[tuple[Content, Content], Match] = {}
     for match in sorted(matches, key=lambda match: -match.percent):
         distinct.setdefault((match.source, match.target), match)
@@ -152,7 +159,7 @@ def _pieces(whole: Node, pieces: list[Content]) -> list[Node]:
 
 
 def _list_items(sentence: Content, most_tokens: int) -> Iterator[Content]:
-    """A list with an item on each line reads as one sentence, however long it is."""
+    """Returns the lines of a long list, which reads as one sentence."""
     start = depth = 0
     if tokens.estimate(prose(sentence)) > most_tokens:
         for end, part in enumerate(sentence, 1):
@@ -169,9 +176,18 @@ def _list_items(sentence: Content, most_tokens: int) -> Iterator[Content]:
     yield sentence[start:]
 
 
+def _clauses(sentence: Content, most_tokens: int) -> list[Content]:
+    """Returns the sentence whole, unless it is so long that its ends must be unmarked, as in Thai."""
+    text = prose(sentence)
+    size = tokens.estimate(text)
+    return cut_sentence(sentence, len(text) * most_tokens // size) if size > 2 * most_tokens else [sentence]
+
+
 def _joined(sentences: list[Content], most_tokens: int) -> Iterator[Content]:
+    """Returns runs of whole sentences, each within the limit."""
     run: Content = ()
-    for sentence in (piece for each in sentences for piece in _list_items(each, most_tokens)):
+    items = (item for sentence in sentences for item in _list_items(sentence, most_tokens))
+    for sentence in (piece for item in items for piece in _clauses(item, most_tokens)):
         if run and tokens.estimate(prose(run + sentence)) > most_tokens:
             yield content(run)
             run = ()

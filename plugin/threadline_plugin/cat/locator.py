@@ -10,9 +10,10 @@ from pathlib import Path
 
 from threadline.cache.store import key_of
 from threadline.events import Caution
-from threadline.segments.nodes import trim
 from threadline_formats.text import languages
+from threadline_formats.text.codes import separate_ids, trim
 from threadline_formats.text.segment import Content, Segment, Status, content, has_words, is_legal
+from threadline_formats.text.sentences import join_sentences
 from threadline_plugin.cat import projects, tool_tags
 from threadline_plugin.cat.open_documents import MOST_DOCUMENTS, DocumentSpec, OpenDocuments, Opening
 from threadline_plugin.cat.prefetch import LiveDocument
@@ -170,8 +171,7 @@ class Finder:
         if not order.found:
             return results[0].target
         codes = tool_tags.counterparts(source, _joined([result.segment.source for result in results])) or {}
-        runs_together = languages.parse(order.live.job.target_language).base in ("zh", "ja")
-        joined = _joined([result.target for result in results], "" if runs_together else " ")
+        joined = _joined([result.target for result in results], order.live.job.target_language)
         target = trim(tool_tags.recoded(joined, codes))[1]
         if is_legal(source, target):
             before, _, after = trim(source)
@@ -184,14 +184,8 @@ def _spec(file: Watched, pair: LanguagePair) -> DocumentSpec:
     return DocumentSpec(file.project, str(file.path), pair, file.segments)
 
 
-def _joined(texts: Sequence[Content], gap: str = " ") -> Content:
-    """Ids are unique only within a segment, so each text's are moved to a range of their own."""
-    parts = (
-        part if isinstance(part, str) else part._replace(id=part.id * len(texts) + number)
-        for number, text in enumerate(texts)
-        for part in (gap if number else "", *trim(text)[1])
-    )
-    return content(parts)
+def _joined(texts: Sequence[Content], language: str | None = None) -> Content:
+    return join_sentences([trim(text)[1] for text in separate_ids(texts)], language)
 
 
 def _is_hidden(segment: Segment) -> bool:

@@ -8,14 +8,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from threadline.job.engine import Engine
-from threadline.job.job import References
+from threadline.job.references import References
 from threadline.segments.nodes import SourceDocument
 from threadline_formats.text.segment import Segment
-from threadline_plugin.cat import projects
 from threadline_plugin.cat.prefetch import LiveDocument
 from threadline_plugin.cat.projects import LanguagePair, Project
 from threadline_plugin.cat.tool_tags import Tagged
@@ -137,15 +136,25 @@ class OpenDocuments:
     def _prepare(self, document: DocumentSpec) -> LiveDocument:
         references = self._references_of(document.project)(document.pair)
         source = SourceDocument(document.segments, document.name)
-        job = projects.live_job(self.engine, document.project, source, document.pair, references)
+        job = self.engine.live_job(
+            source, *document.pair, references, document.project.options, document.project.scope
+        )
         return LiveDocument(job, self.engine.emit, self.stopping)
 
     def _references_of(self, project: Project) -> Callable[[LanguagePair], References]:
         """A project's files are read once for each language pair, and again when they change."""
+        options = project.options
         with self._lock:
             known = self._references.pop(project.scope, None)
             if not known or known[0] != project:
-                known = project, lru_cache(8)(partial(projects.open_references, self.engine, project.options))
+                known = (
+                    project,
+                    lru_cache(8)(
+                        lambda pair: self.engine.references(
+                            pair[0], pair[1], options.memories, options.glossaries
+                        )
+                    ),
+                )
             self._references[project.scope] = known
             if len(self._references) > MOST_DOCUMENTS:
                 del self._references[next(iter(self._references))]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from threadline.events import Caution, Listener
-from threadline.job.job import Job
+from threadline.job.live import LiveJob
 from threadline.models.errors import CancelledError, EndpointError
 from threadline.results import Outcome, SegmentResult
 from threadline_formats.errors import ThreadlineError
@@ -37,7 +37,7 @@ class _Prefetch:
 class LiveDocument:
     """Safe to use from several threads. Once `stopping` is set, nobody waits for the model."""
 
-    def __init__(self, job: Job, emit: Listener, stopping: threading.Event) -> None:
+    def __init__(self, job: LiveJob, emit: Listener, stopping: threading.Event) -> None:
         self.job, self._emit, self._stopping = job, emit, stopping
         self.segments = list(job.sources[0].segments)
         self._lock = threading.RLock()

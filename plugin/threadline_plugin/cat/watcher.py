@@ -16,6 +16,7 @@ from threadline.cache.housekeeping import package_folder
 from threadline.events import Caution, Notice
 from threadline.files.documents import read_options
 from threadline.files.outputs import find_inputs
+from threadline.job.references import Stamp, stamp
 from threadline.settings import PROJECT_FILE, forbids_remote
 from threadline_formats.document import SUFFIXES, Document, read_document
 from threadline_formats.errors import ThreadlineError
@@ -23,7 +24,7 @@ from threadline_formats.text.segment import Kind, Segment, Status
 from threadline_formats.text.sentences import split_sentences
 from threadline_plugin.cat import projects
 from threadline_plugin.cat.open_documents import OpenDocuments
-from threadline_plugin.cat.projects import Project, Stamp
+from threadline_plugin.cat.projects import Project
 from threadline_plugin.cat.tool_tags import bare
 
 MOST_FILES = 500
@@ -86,9 +87,7 @@ class Library:
         self._complaints: set[str] = set()
         for path in self._paths:
             # At the start a mistake stops the server; later on it is only reported.
-            projects.require_allowed(
-                projects.options_at(path, open_documents.settings), open_documents.engine
-            )
+            open_documents.engine.require_allowed((), projects.options_at(path, open_documents.settings))
             if not _is_folder(path):
                 self.files[path] = self._read(path, path.name, self._project(path))
         self._seen = self._stamp()
@@ -120,7 +119,7 @@ class Library:
         owners = [file.project.options for file in self.files.values()]
         references = {path for options in owners for path in (*options.memories, *options.glossaries)}
         settings = {folder / PROJECT_FILE for path in self._paths for folder in path.parents}
-        return projects.stamp([*self._paths, *sorted(references | settings)])
+        return stamp([*self._paths, *sorted(references | settings)])
 
     def _scan(self) -> None:
         found = [(root, path) for root in self._paths for path in self._documents(root)]
@@ -143,7 +142,7 @@ class Library:
 
     def _documents(self, root: Path) -> list[Path]:
         try:
-            return [each.path for each in find_inputs([root], (), self._open.engine.store)]
+            return [each.path for each in find_inputs([root], ())]
         except ThreadlineError as error:
             self._complain(str(error))
             return []
@@ -152,8 +151,8 @@ class Library:
         return projects.project(str(home), projects.options_at(home, self._open.settings))
 
     def _read(self, path: Path, project_name: str, project: Project) -> Watched:
-        stamp, known, options = projects.stamp([path]), self.files.get(path), project.options
-        if known and known.stamp == stamp and known.project == project:
+        state, known, options = stamp([path]), self.files.get(path), project.options
+        if known and known.stamp == state and known.project == project:
             return known
         document = read_document(path, read_options(options, next(iter(options.target_languages), None)))
         if packed := tuple(document.memories(package_folder(str(path)))):
@@ -166,7 +165,7 @@ class Library:
             )
         # Xcode's base export names its source language as its target too.
         target = None if document.target_language == document.source_language else document.target_language
-        return Watched(path, project_name, project, source, target, segments, stamp)
+        return Watched(path, project_name, project, source, target, segments, state)
 
     def _complain(self, message: str) -> None:
         if message not in self._complaints:

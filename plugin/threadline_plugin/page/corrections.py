@@ -9,7 +9,7 @@ from functools import cached_property
 
 from threadline.checks.checks import Checker
 from threadline.events import ignore
-from threadline.memory.glossary import Glossary
+from threadline.job.references import open_references
 from threadline.options import Options
 from threadline.results import JobResult, Outcome, SegmentResult, Trace
 from threadline.segments import wire
@@ -17,7 +17,6 @@ from threadline.segments.repeats import repeat_keys
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.codes import trim
 from threadline_formats.text.segment import Content, Segment, Status, content, is_legal, prose
-from threadline_plugin.cat.projects import usable_glossaries
 from threadline_plugin.page.schema import Correction, Corrections, loaded_content, stored_content
 
 
@@ -29,8 +28,9 @@ class Drafts:
         self.result, self.segments = result, file.segments
         pair = file.source_language, file.target_language
         # The server may since have been started with another job's glossary.
-        glossaries = usable_glossaries(options.glossaries, pair, ignore)
-        self._checker = Checker(*pair, Glossary.open(glossaries, *pair) if glossaries else None)
+        own = Options(encoding=options.encoding)
+        glossary = open_references(own, *pair, ignore, further_glossaries=options.glossaries).glossary
+        self._checker = Checker(*pair, glossary)
 
     def corrected(self, corrections: Corrections) -> dict[int, SegmentResult]:
         """Returns the corrected segments by position, each checked again."""

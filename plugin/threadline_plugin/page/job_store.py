@@ -126,8 +126,7 @@ def _has_expired(folder: JobFolder, keep_s: float) -> bool:
 
 
 def _erase(path: Path) -> None:
-    """Deletes a job's folder, and all that the cache holds for its uploads alone."""
-    for upload in path.glob("upload-*"):
-        with suppress(ThreadlineError):
-            housekeeping.clear(upload, spare_shared=True)
+    """Deletes a job's folder, and all that the cache holds for its uploads."""
+    with suppress(ThreadlineError):
+        housekeeping.clear(path)
     shutil.rmtree(path, ignore_errors=True)
