@@ -36,11 +36,8 @@ _STAND_IN = "\ufffc"
 _STEPS = {Role.OPEN: 1, Role.CLOSE: -1, Role.SINGLE: 0}
 
 
-def sentence_ends(text: str, language: str | None, as_in_0_1: bool = False) -> list[int]:
-    """Offsets at which a further sentence starts; the space between two belongs to the first.
-
-    `as_in_0_1` gives the boundaries in XLIFF files that release 0.1 wrote, which must still merge.
-    """
+def sentence_ends(text: str, language: str | None) -> list[int]:
+    """Offsets at which a further sentence starts; the space between two belongs to the first."""
     if not _INNER_STOP.search(text):
         return []
     from icu4py.breakers import SentenceBreaker
@@ -50,7 +47,7 @@ def sentence_ends(text: str, language: str | None, as_in_0_1: bool = False) -> l
     ends: list[int] = []
     for end in list(accumulate(map(len, SentenceBreaker(re.sub(r"[\r\n]", " ", text), "en"))))[:-1]:
         start = ends[-1] if ends else 0
-        if not as_in_0_1 and (marks := _OPENING_MARKS.search(text, max(start, end - 10), end)):
+        if marks := _OPENING_MARKS.search(text, max(start, end - 10), end):
             end = marks.start(1)
         last = _LAST_WORD.search(text, max(start, end - 40), end) or _LAST_WORD.search(text[start:end][:40])
         word = last[1] if last and last.end() in (end, end - start) else ""
@@ -63,10 +60,10 @@ def sentence_ends(text: str, language: str | None, as_in_0_1: bool = False) -> l
     return ends
 
 
-def split_sentences(text: Content, language: str | None, as_in_0_1: bool = False) -> list[Content]:
+def split_sentences(text: Content, language: str | None) -> list[Content]:
     """Pieces that join up to `text` again. No pair is cut, and each piece keeps its codes' ids."""
     readings = [_reading(part) for part in text]
-    return _split_at(text, readings, sentence_ends("".join(readings), language, as_in_0_1))
+    return _split_at(text, readings, sentence_ends("".join(readings), language))
 
 
 def cut_sentence(text: Content, longest: int) -> list[Content]:
