@@ -12,7 +12,7 @@ from threadline.events import Event, Listener, Notice, ignore
 from threadline.files import translate
 from threadline.job.engine import Engine
 from threadline.models.errors import EndpointError
-from threadline.results import SegmentResult
+from threadline.results import JobResult, SegmentResult
 from threadline.segments.nodes import SourceDocument
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
@@ -34,7 +34,7 @@ def translate_file(
     *,
     on_event: Listener = ignore,
     **options: Any,
-) -> translate.WrittenJob:
+) -> JobResult:
     """Translates a file, a folder or several of them, as `threadline translate` does."""
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
     with Engine(load_options(paths, **options), _listener(on_event)) as engine:

@@ -29,6 +29,10 @@ class Preparing(Notice):
     """Announces slow work before translation: indexing, downloading or converting."""
 
 
+class RuntimeInUse(Notice):
+    """Says which build of llama.cpp runs the embedded model, and on which hardware."""
+
+
 class Waiting(Notice):
     """Says that the service is silent, failing or limiting the rate."""
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from threadline.usage import Usage
+from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.segment import Content, Segment, plain
 
 BANDS = ("kept", "previous", "exact", "repeats", "95-99%", "85-94%", "75-84%", "new")
@@ -153,8 +154,14 @@ class JobResult:
     destination: str
     """One sentence on where the text goes."""
     is_estimate: bool = False
-    stopped: str = ""
-    """Why the job ended early."""
+    stopped_by: ThreadlineError | None = None
+    report: Path | None = None
+    """Where the report went; None if none was written."""
+
+    @property
+    def stopped(self) -> str:
+        """Why the job ended early; empty if it did not."""
+        return str(self.stopped_by or "")
 
     @property
     def is_complete(self) -> bool:

@@ -71,7 +71,6 @@ FORMATS = (
     TMX,
 )
 SUFFIXES = {suffix: each for each in FORMATS for suffix in each.suffixes}
-ADAPTERS = {"xliff": XLIFF.suffixes, "tmx": TMX.suffixes}
 
 _ADVICE = {".doc": "this is an old Word file. Save it as .docx in Word, and use that"}
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from threadline_formats.text.codes import pair_off as pair_off
 from threadline_formats.text.languages import Fit, fit, parse
 from threadline_formats.text.segment import Content
 

@@ -6,7 +6,7 @@ from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from threadline.models.errors import EndpointError
+from threadline.interface import EndpointError
 from threadline_formats.errors import ThreadlineError
 
 OPUS_CAT_PREFIX = "/mtrestservice"

@@ -17,7 +17,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from threadline.events import Listener, Notice, ignore
-from threadline.job.engine import Engine
+from threadline.interface import Engine
 from threadline.settings import load_options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin import DEFAULT_WAIT_S, credentials

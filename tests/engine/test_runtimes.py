@@ -12,11 +12,10 @@ import httpx2
 import pytest
 
 from threadline.cache.folders import cache_folder
-from threadline.events import Caution, ignore
+from threadline.events import Caution, RuntimeInUse, ignore
 from threadline.models import hub, llama_server, runtimes, speeds, templates
 from threadline.models.embedded import FALLBACK, Embedded
 from threadline.models.providers import Profile
-from threadline.models.runtimes import RuntimeInUse
 from threadline_formats.errors import ThreadlineError
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a script")

@@ -9,8 +9,7 @@ from lxml import etree
 from benchmarks.report import open_units, xliff
 from benchmarks.simulator import error, marked
 from tests.page.client import CODED, LONG, SAMPLES, hold_after, sample
-from threadline import translate_file
-from threadline.cache import housekeeping
+from threadline import housekeeping, translate_file
 from threadline.cache.folders import cache_folder, data_folder
 from threadline.options import Options
 from threadline_formats.text.segment import codes

@@ -22,7 +22,7 @@ def command(context: click.Context) -> None:
 @command.command()
 def show() -> None:
     """List what is kept, by document."""
-    from threadline.cache.housekeeping import contents
+    from threadline.housekeeping import contents
 
     held = contents()
     click.echo(f"Cache folder: {held.folder}")
@@ -40,7 +40,7 @@ def show() -> None:
 @click.option("--models", is_flag=True, help="Remove converted models too.")
 def clear(documents: tuple[Path, ...], models: bool) -> None:
     """Remove what is kept of these documents, memories or folders, or all text if none is named."""
-    from threadline.cache import housekeeping
+    from threadline import housekeeping
 
     for document in documents or (None,):
         removed = housekeeping.clear(document, models)

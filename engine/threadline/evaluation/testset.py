@@ -9,13 +9,14 @@ from pathlib import Path
 from threadline.evaluation import jsonl
 from threadline.evaluation.sample import Sample, TestSegment
 from threadline.memory.sources import files_at
-from threadline_formats.document import ADAPTERS, ReadOptions, read_document
+from threadline_formats.document import TMX, XLIFF, ReadOptions, read_document
 from threadline_formats.errors import FormatError, ThreadlineError
+from threadline_formats.file_languages import resolve_languages
 from threadline_formats.text import languages
 from threadline_formats.text.segment import Segment, Status, has_words, plain
 
 JSONL = ".jsonl"
-SUFFIXES = (JSONL, *ADAPTERS["tmx"], *ADAPTERS["xliff"])
+SUFFIXES = (JSONL, *TMX.suffixes, *XLIFF.suffixes)
 
 
 @dataclass(frozen=True)
@@ -89,14 +90,14 @@ def _read(
     if suffix not in SUFFIXES:
         raise FormatError(f"{file.name}: not a bilingual file. Use XLIFF, TMX or JSONL")
     # A TMX file has no direction, and may hold many languages.
-    document = read_document(file, ReadOptions(source, target) if suffix in ADAPTERS["tmx"] else None)
+    document = read_document(file, ReadOptions(source, target) if suffix in TMX.suffixes else None)
     finished = (Status.TRANSLATED, Status.PROTECTED)
     pairs = tuple(
         TestSegment(_hidden(segment), segment.target)
         for segment in document.segments
         if segment.status in finished and segment.languages is None
     )
-    return [Sample(file.name, pairs)], (document.source_language, document.target_language)
+    return [Sample(file.name, pairs)], resolve_languages(file, document.languages, None)[:2]
 
 
 def _hidden(segment: Segment) -> Segment:

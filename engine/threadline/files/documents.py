@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from threadline.files.claims import Coverage
+from threadline.files.outputs import Input, find_inputs
 from threadline.options import Options
 from threadline.results import Outcome, SegmentResult
 from threadline_formats.document import Document, ReadOptions, format_of, read_document
 from threadline_formats.errors import Remedy, ThreadlineError
 from threadline_formats.file_languages import resolve_languages
 from threadline_formats.text.segment import Origin, Segment, Status, Translation, plain
+
+if TYPE_CHECKING:
+    from threadline.job.engine import Engine
 
 _ORIGINS = {Outcome.EXACT: Origin.MEMORY, Outcome.REPAIRED: Origin.REPAIRED}
 
@@ -36,6 +41,13 @@ def references(options: Options) -> list[Path]:
     """Returns the files that a job consults, which are never its documents or outputs."""
     previous = [options.previous] if options.previous else []
     return [*options.memories, *options.glossaries, *options.style_guides.values(), *previous]
+
+
+def job_inputs(engine: Engine, paths: Sequence[Path], leave_out: Sequence[Path]) -> list[Input]:
+    """Returns the files that these paths stand for. Raises if a project among them forbids the model."""
+    inputs = find_inputs(paths, leave_out, engine.emit)
+    engine.require_allowed([each.path for each in inputs])
+    return inputs
 
 
 def open_document(path: Path, options: Options, target_language: str | None) -> InputDocument:

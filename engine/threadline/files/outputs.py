@@ -22,16 +22,8 @@ class Input:
 
 
 @named_os_errors()
-def find_inputs(
-    paths: Sequence[Path],
-    leave_out: Sequence[Path],
-    store: object = None,
-    emit: Listener = ignore,
-) -> list[Input]:
-    """Returns the documents at these paths, without a folder's memories and earlier results.
-
-    `store` is not used.
-    """
+def find_inputs(paths: Sequence[Path], leave_out: Sequence[Path], emit: Listener = ignore) -> list[Input]:
+    """Returns the documents at these paths, without a folder's memories and earlier results."""
     skipped = [path.resolve() for path in leave_out]
     inputs = []
     for path in paths:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from threadline.events import Caution
 from threadline.files.claims import Claim, Coverage, sweep_beside
-from threadline.files.documents import open_document, references
+from threadline.files.documents import job_inputs, open_document, references
 from threadline.job.engine import Engine
 from threadline.planning.term_sheet import TermSheet
 from threadline.segments.nodes import Node, SourceDocument
@@ -26,7 +26,7 @@ def export_terms(
     options = engine.options
     if len(options.target_languages) > 1:
         raise ThreadlineError("A term sheet has one target language. Name one with --to")
-    inputs = [each.path for each in engine.documents(paths, references(options))]
+    inputs = [each.path for each in job_inputs(engine, paths, references(options))]
     typed = next(iter(options.target_languages), None)
     first = open_document(inputs[0], options, typed)
     sources = []

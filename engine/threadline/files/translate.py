@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from threadline.cache.housekeeping import package_folder
 from threadline.events import Caution
 from threadline.files import outputs
 from threadline.files.claims import Claim, require_apart, sweep_beside
 from threadline.files.documents import (
     InputDocument,
+    job_inputs,
     open_document,
     read_options,
     references,
@@ -23,6 +23,7 @@ from threadline.files.documents import (
     source_texts,
     translations,
 )
+from threadline.housekeeping import package_folder
 from threadline.job.engine import Engine
 from threadline.job.job import Job
 from threadline.models.errors import CancelledError, EndpointError, OutOfCreditError
@@ -54,25 +55,17 @@ class _Task:
     results: dict[int, SegmentResult] = field(default_factory=dict)
 
 
-@dataclass
-class WrittenJob(JobResult):
-    """A job's result once its files have been written."""
-
-    report: Path | None = None
-    """Where the report went; None if none was written."""
-
-
 @named_os_errors()
 def translate_files(
     engine: Engine,
     paths: Sequence[Path],
     output: Path | None = None,
     stop: threading.Event | None = None,
-) -> WrittenJob:
+) -> JobResult:
     batch = Batch(engine, paths, output)
     result = batch.run(stop)
-    report = None if engine.options.dry_run else batch.write(result)
-    return WrittenJob(**vars(result), report=report)
+    result.report = None if engine.options.dry_run else batch.write(result)
+    return result
 
 
 class Batch:
@@ -95,12 +88,9 @@ class Batch:
         self._members = dict(_jobs(engine, self._tasks, corrected or {}))
         self.jobs = list(self._members)
 
-    def run(
-        self,
-        stop: threading.Event | None = None,
-    ) -> JobResult:
+    def run(self, stop: threading.Event | None = None) -> JobResult:
         """Translates, or in a dry run estimates. Nothing is written."""
-        options, figures, stopped = self._engine.options, Totals(), ""
+        options, figures, stopped = self._engine.options, Totals(), None
         for job, members in self._members.items():
             if options.dry_run:
                 usage, seconds = job.estimate()
@@ -114,7 +104,7 @@ class Batch:
                     has_paid = any(each.usage.requests for each in self.jobs)
                     if not has_paid and not isinstance(error, OutOfCreditError | CancelledError):
                         raise
-                    stopped = str(error)
+                    stopped = error
             figures.usage.add(usage)
             job.count(figures)
             for document, (task, positions) in enumerate(members):
@@ -188,8 +178,8 @@ def cost(usage: Usage, price: tuple[float, float] | None) -> float | None:
 
 
 def _tasks(engine: Engine, paths: Sequence[Path], output: Path | None) -> list[_Task]:
-    inputs = engine.documents(
-        paths, [*references(engine.options), *filter(None, [output, engine.options.report])]
+    inputs = job_inputs(
+        engine, paths, [*references(engine.options), *filter(None, [output, engine.options.report])]
     )
     targets: Sequence[str | None] = engine.options.target_languages or [None]
     tasks: list[_Task] = []

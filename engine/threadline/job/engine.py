@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Self
 from threadline.cache.folders import cache_folder
 from threadline.cache.store import Store
 from threadline.events import Listener, ignore
-from threadline.files.outputs import Input, find_inputs
 from threadline.job.job import Job, Services
 from threadline.job.live import LiveJob
 from threadline.job.references import References, open_references
@@ -62,12 +61,6 @@ class Engine:
         if options.embedder:
             embedder()  # a forbidden or misnamed one is refused before anything is sent
         return Services(options, self.model, self.store, embedder, self.emit)
-
-    def documents(self, paths: Sequence[Path], leave_out: Sequence[Path]) -> list[Input]:
-        """Returns the files that these paths stand for. Raises if a project among them forbids this model."""
-        inputs = find_inputs(paths, leave_out, emit=self.emit)
-        self.require_allowed([each.path for each in inputs])
-        return inputs
 
     def require_allowed(self, files: Sequence[Path], options: Options | None = None) -> None:
         """Raises if the options, or a project that one of these files lies in, forbid a remote service."""

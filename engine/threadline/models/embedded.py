@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any
 
 from threadline.cache.folders import cache_folder
-from threadline.events import Caution, Listener
+from threadline.events import Caution, Listener, RuntimeInUse
 from threadline.models import hub, llama_server, runtimes, speeds, templates
 from threadline.models.errors import EndpointError
 from threadline.models.providers import Address, Profile, Provider
-from threadline.models.runtimes import Runtime, RuntimeInUse
+from threadline.models.runtimes import Runtime
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text import languages
 

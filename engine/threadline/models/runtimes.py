@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threadline.cache.folders import cache_folder
-from threadline.events import Notice
 from threadline.models import llama_server
 from threadline_formats.errors import ThreadlineError
 
@@ -32,10 +31,6 @@ _HOW_TO_INSTALL = {
     "darwin": "Install llama.cpp with `brew install llama.cpp`",
 }
 _VISUAL_CPP = "Install Microsoft's Visual C++ runtime from https://aka.ms/vs/17/release/vc_redist.x64.exe"
-
-
-class RuntimeInUse(Notice):
-    """Says which build of llama.cpp runs the embedded model, and on which hardware."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from threadline.models.errors import TransientError
 from threadline.models.stopping import POLL_S, Signals
 
 SILENCE_S = 20.0
-REPEAT_S = 60.0
+REPEAT_S = 25.0
 
 
 class Throttle:
@@ -84,6 +84,7 @@ class Announcer:
             with self._lock:
                 self._under_way -= 1
                 self._silent_since = time.monotonic()
+                self._announced.pop("silence", None)
 
     def _watch(self) -> None:
         while not self._closed.wait(SILENCE_S / 10):

@@ -11,7 +11,7 @@ from threadline.results import Change, Outcome
 from threadline.segments.nodes import Node
 from threadline_formats.document import ReadOptions, read_document
 from threadline_formats.errors import ThreadlineError
-from threadline_formats.text import languages
+from threadline_formats.file_languages import resolve_languages
 from threadline_formats.text.segment import Content, Status, has_words, plain
 from threadline_formats.units import Unit
 
@@ -21,10 +21,7 @@ class Previous:
 
     def __init__(self, path: Path, source_language: str | None, target_language: str) -> None:
         document = read_document(path, ReadOptions(source_language, target_language))
-        if document.target_language and not languages.fit(document.target_language, target_language):
-            raise ThreadlineError(
-                f"{path.name} is a translation into {document.target_language}, not {target_language}"
-            )
+        resolve_languages(path, document.languages, source_language, target_language)
         self._segments = [segment for segment in document.segments if has_words(segment.source)]
         texts = ["", *(plain(segment.source) for segment in self._segments), ""]
         units = [

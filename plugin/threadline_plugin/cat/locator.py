@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from threadline.cache.store import key_of
 from threadline.events import Caution
+from threadline.interface import key_of
 from threadline_formats.text import languages
-from threadline_formats.text.codes import separate_ids, trim
+from threadline_formats.text.codes import recode, separate_ids, trim
 from threadline_formats.text.segment import Content, Segment, Status, content, has_words, is_legal
 from threadline_formats.text.sentences import join_sentences
 from threadline_plugin.cat import projects, tool_tags
@@ -172,7 +172,7 @@ class Finder:
             return results[0].target
         codes = tool_tags.counterparts(source, _joined([result.segment.source for result in results])) or {}
         joined = _joined([result.target for result in results], order.live.job.target_language)
-        target = trim(tool_tags.recoded(joined, codes))[1]
+        target = trim(recode(joined, codes))[1]
         if is_legal(source, target):
             before, _, after = trim(source)
             return content([before, *target, after])

@@ -11,9 +11,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from threadline.job.engine import Engine
-from threadline.job.references import References
-from threadline.segments.nodes import SourceDocument
+from threadline.interface import Engine, References, SourceDocument
 from threadline_formats.text.segment import Segment
 from threadline_plugin.cat.prefetch import LiveDocument
 from threadline_plugin.cat.projects import LanguagePair, Project

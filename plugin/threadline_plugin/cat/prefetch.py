@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from threadline.events import Caution, Listener
-from threadline.job.live import LiveJob
-from threadline.models.errors import CancelledError, EndpointError
+from threadline.interface import CancelledError, EndpointError, LiveJob
 from threadline.results import Outcome, SegmentResult
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.segment import Content, Segment, Status

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from threadline.job.references import Stamp, stamp
+from threadline.interface import Stamp, stamp
 from threadline.options import Options
 from threadline.settings import load_options
 

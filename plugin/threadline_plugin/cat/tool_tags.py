@@ -98,6 +98,3 @@ def counterparts(theirs: Content, ours: Content) -> dict[Code, Code] | None:
     found = match_codes(code_spans(ours), code_spans(theirs), [lambda span: (span.start, span.end)])
     lacks_text = any(code.text.strip() for code in codes(ours) if code not in found)
     return found if not lacks_text and is_legal(theirs, recode(ours, found)) else None
-
-
-recoded = recode

@@ -12,14 +12,12 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from threadline.cache.housekeeping import package_folder
 from threadline.events import Caution, Notice
-from threadline.files.documents import read_options
-from threadline.files.outputs import find_inputs
-from threadline.job.references import Stamp, stamp
+from threadline.interface import Stamp, find_inputs, housekeeping, read_options, stamp
 from threadline.settings import PROJECT_FILE, forbids_remote
-from threadline_formats.document import SUFFIXES, Document, read_document
+from threadline_formats.document import SUFFIXES, Document, format_of, read_document
 from threadline_formats.errors import ThreadlineError
+from threadline_formats.file_languages import resolve_languages
 from threadline_formats.text.segment import Kind, Segment, Status
 from threadline_formats.text.sentences import split_sentences
 from threadline_plugin.cat import projects
@@ -155,16 +153,14 @@ class Library:
         if known and known.stamp == state and known.project == project:
             return known
         document = read_document(path, read_options(options, next(iter(options.target_languages), None)))
-        if packed := tuple(document.memories(package_folder(str(path)))):
+        if packed := tuple(document.memories(housekeeping.package_folder(str(path)))):
             project = replace(project, options=replace(options, memories=options.memories + packed))
-        source = options.source_language or document.source_language
-        segments = list(_as_a_tool_shows(document, source))
+        source, target, _ = resolve_languages(path, document.languages, options.source_language)
+        segments = list(_as_a_tool_shows(document, format_of(path).is_bilingual, source))
         if not known:
             self._open.engine.emit(
                 Notice(f"Watching {path.name} ({len(segments):,} segments) in {project_name}")
             )
-        # Xcode's base export names its source language as its target too.
-        target = None if document.target_language == document.source_language else document.target_language
         return Watched(path, project_name, project, source, target, segments, state)
 
     def _complain(self, message: str) -> None:
@@ -177,12 +173,12 @@ def _is_folder(path: Path) -> bool:
     return path.is_dir() and path.suffix.lower() not in SUFFIXES
 
 
-def _as_a_tool_shows(document: Document, language: str | None) -> Iterator[Segment]:
+def _as_a_tool_shows(document: Document, is_bilingual: bool, language: str | None) -> Iterator[Segment]:
     """A bilingual file has the tool's own segments; any other the tool splits into sentences."""
     for segment in document.segments:
         if segment.status is Status.DRAFT and segment.percent is None:
             yield replace(segment, target=(), status=Status.OPEN)
-        elif document.target_language or segment.target or segment.kind is Kind.CUE:
+        elif is_bilingual or segment.kind is Kind.CUE:
             yield segment
         else:
             for number, sentence in enumerate(split_sentences(segment.source, language)):

@@ -7,13 +7,10 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 
-from threadline.checks.checks import Checker
 from threadline.events import ignore
-from threadline.job.references import open_references
+from threadline.interface import Checker, open_references, repeat_keys, wire
 from threadline.options import Options
 from threadline.results import JobResult, Outcome, SegmentResult, Trace
-from threadline.segments import wire
-from threadline.segments.repeats import repeat_keys
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.codes import trim
 from threadline_formats.text.segment import Content, Segment, Status, content, is_legal, prose

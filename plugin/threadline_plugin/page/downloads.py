@@ -9,8 +9,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from threadline.files import outputs
-from threadline.files.documents import open_document, translations
+from threadline.interface import Input, open_document, output_path, translations
 from threadline.options import Options
 from threadline.results import FileResult
 from threadline_formats.text.segment import Origin, Translation
@@ -37,7 +36,7 @@ def translated_file(
         written, warnings = carried_over(written, then, document.segments, notes != "none")
     if notes == "none":
         document.remove_notes()
-    name = outputs.output_path(outputs.Input(file.input), file.target_language, None, True).name
+    name = output_path(Input(file.input), file.target_language, None, True).name
     with tempfile.TemporaryDirectory(dir=upload.parent) as scratch:
         output = Path(scratch, upload.name).with_suffix(Path(name).suffix.lower())
         document.write(output, dict(sorted(written.items())), file.target_language)

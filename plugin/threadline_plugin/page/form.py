@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from threadline.models import providers
+from threadline.interface import providers
 from threadline.options import EVERY_LANGUAGE, Options
 from threadline_formats.document import SUFFIXES
 from threadline_formats.errors import ThreadlineError

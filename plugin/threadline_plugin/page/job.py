@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
 
-from threadline.models.errors import CancelledError
+from threadline.interface import CancelledError
 from threadline.options import Options
 from threadline.report import report_html
 from threadline.report.data import language_data, review_data, segment_data

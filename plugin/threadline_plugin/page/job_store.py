@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from threadline.cache import housekeeping
-from threadline.cache.folders import data_folder
+from threadline.interface import data_folder, housekeeping
 from threadline.options import Options
 from threadline_formats.errors import ThreadlineError
 from threadline_plugin.errors import NotOpenError

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from threadline_formats.convert.request import named
+from threadline_formats.text.codes import pair_off
 from threadline_formats.text.placeholders import protect_like, spelled_out
 from threadline_formats.text.repair import mend
 from threadline_formats.text.segment import Segment, Status, Translation, plain
-from threadline_formats.units import pair_off
 
 _LONGEST_QUOTE = 200
 _CLUES: tuple[Callable[[Segment], Hashable], ...] = (

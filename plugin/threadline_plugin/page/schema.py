@@ -23,6 +23,7 @@ from threadline.results import (
     Trace,
 )
 from threadline.usage import Usage
+from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.segment import Code, Content, Kind, Role, Segment, Status
 
 VERSION = 2
@@ -214,7 +215,8 @@ def loaded_result(stored: StoredResult, state: State) -> JobResult:
         segments=[_loaded_segment(each, *passages[each.passage]) for each in stored.segments],
         warnings=stored.warnings,
     )
-    return JobResult([file], loaded_totals(state.spent), state.destination, stopped=stored.stopped)
+    stopped_by = ThreadlineError(stored.stopped) if stored.stopped else None
+    return JobResult([file], loaded_totals(state.spent), state.destination, stopped_by=stopped_by)
 
 
 def _stored_segment(result: SegmentResult, passage: int) -> StoredSegment:

@@ -7,11 +7,8 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from threadline.cache.folders import cache_folder
-from threadline.cache.store import Store
 from threadline.events import Destination, Event, Notice, Preparing, Progress, Waiting
-from threadline.files.translate import Batch, cost
-from threadline.job.engine import Engine
+from threadline.interface import Batch, Engine, Store, cost
 from threadline.options import Options
 from threadline.results import JobResult, Outcome, SegmentResult, Totals
 from threadline_formats.errors import ThreadlineError
@@ -22,7 +19,7 @@ from threadline_plugin.page.form import chosen_options, recipient, stays_local
 from threadline_plugin.page.job_folder import JobFolder
 from threadline_plugin.page.realignment import places_now
 from threadline_plugin.page.schema import SheetRow, State, loaded_totals, stored_totals
-from threadline_plugin.page.wording import with_users_names
+from threadline_plugin.page.wording import explained, with_users_names
 
 
 @dataclass
@@ -72,8 +69,7 @@ def _batch(
             " Start Threadline as before, or start a new job"
         )
     # With nothing to be kept, a stopped job still goes on from a journal that is removed with it.
-    store = Store(cache_folder(), options.keep_days) if options.keep_days else Store(folder.path)
-    with Engine(options, activity.hear, store) as engine:
+    with Engine(options, activity.hear, None if options.keep_days else Store(folder.path)) as engine:
         yield Batch(engine, folder.files(state, "document"), corrected=corrected)
 
 
@@ -132,7 +128,7 @@ def translate(options: Options, folder: JobFolder, state: State, activity: Activ
     _spend(state, options, result.figures)
     [file] = result.files
     file.warnings = [with_users_names(line, folder.path, state.uploads) for line in file.warnings]
-    stopped = with_users_names(result.stopped, folder.path, state.uploads)
+    stopped = explained(result.stopped_by, folder.path, state.uploads) if result.stopped_by else ""
     folder.save_result(file, stopped)
     folder.save_state(replace(state, stage="review"))
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
-from threadline.cache.store import key_of
+from threadline.interface import key_of
 from threadline.results import Example, Outcome, Reason
 from threadline_formats.errors import ThreadlineError
 from threadline_formats.text.segment import Segment, Status, plain
