@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from threadline.api import translate_file, translate_segments
-    from threadline.events import Caution, Destination, Event, Notice, Preparing, Progress, Waiting
+    from threadline.events import (
+        Caution,
+        Destination,
+        Event,
+        Notice,
+        Preparing,
+        Progress,
+        RuntimeInUse,
+        Waiting,
+    )
     from threadline.results import FileResult, JobResult, Outcome, SegmentResult
     from threadline_formats.errors import ThreadlineError
     from threadline_formats.text.segment import Segment, Status
@@ -22,6 +31,7 @@ __all__ = [
     "Outcome",
     "Preparing",
     "Progress",
+    "RuntimeInUse",
     "Segment",
     "SegmentResult",
     "Status",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
-from threadline_formats.text.segment import Code, Content
+from threadline_formats.text.segment import Code, Content, Kind
 from threadline_formats.xliff.units import OwnNote, Stage
 
 
@@ -54,7 +54,7 @@ class Row(NamedTuple):
     groups: tuple[Group, ...] = ()
     """From the outside in."""
     remarks: Sequence[Remark] = ()
-    is_heading: bool = False
+    kind: Kind = Kind.TEXT
     max_length: int | None = None
     keeps_space: bool = True
     source_natives: Natives = NO_NATIVES

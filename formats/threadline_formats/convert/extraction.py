@@ -88,7 +88,7 @@ def _row(number: int, sentence: Sentence, document: Document) -> Row:
         [Part(sentence.text, () if whole.status is Status.OPEN else whole.target, _EXISTING[whole.status])],
         groups=(Group(sentence.position + 1, place_of(whole)),),
         remarks=[*map(Remark, document.shared_notes(sentence.position))],
-        is_heading=whole.kind is Kind.HEADING,
+        kind=whole.kind,
     )
 
 

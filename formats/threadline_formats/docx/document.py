@@ -11,6 +11,7 @@ from threadline_formats.docx.duplicates import find_duplicates
 from threadline_formats.docx.package import Package
 from threadline_formats.docx.properties import text_of
 from threadline_formats.docx.styles import Styles
+from threadline_formats.docx.tables import ColumnHeaders
 from threadline_formats.docx.text_parts import TextPart, find_places
 from threadline_formats.docx.writing import Writer, renumber_format_changes
 from threadline_formats.text.segment import Content, Kind, Segment, Translation, plain
@@ -29,7 +30,8 @@ class WordDocument(Document):
         self._duplicates = find_duplicates(self._places)
         left = {duplicate.place: duplicate.own_source for duplicate in self._duplicates}
         self._sent = [place for place in self._places if left.get(place, place.source)]
-        self.segments = [_segment(place, left.get(place, place.source)) for place in self._sent]
+        headers = ColumnHeaders({place.element: place.source for place in self._places if place.coded})
+        self.segments = [_segment(place, left.get(place, place.source), headers) for place in self._sent]
         self.warnings: list[str] = []
         if any(link.kind == "aFChunk" for link in package.links(package.main).values()):
             self.warnings.append(
@@ -107,10 +109,15 @@ class WordDocument(Document):
         comments.drop_empty_part(self._package)
 
 
-def _segment(place: TextPart, source: Content) -> Segment:
+def _segment(place: TextPart, source: Content, headers: ColumnHeaders) -> Segment:
+    header = headers.above(place.element) if place.coded else None
+    if place.style.is_heading:
+        kind = Kind.HEADING
+    elif place.style.is_listed:
+        kind = Kind.ITEM
+    else:
+        kind = Kind.TEXT if header is None else Kind.CELL
+    caption = header if header and kind is Kind.CELL else ""
     return Segment(
-        source,
-        label=place.label,
-        kind=Kind.HEADING if place.style.is_heading else Kind.TEXT,
-        starts_section=place.style.level == 0,
+        source, label=place.label, kind=kind, starts_section=place.style.level == 0, caption=caption
     )

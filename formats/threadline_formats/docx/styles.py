@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from threadline_formats.docx.properties import attribute, child, switch
 from threadline_formats.xmlfile import Element
@@ -22,6 +22,7 @@ class Style:
     is_hidden: bool = False
     is_right_to_left: bool = False
     is_contents: bool = False
+    is_listed: bool = False
 
     @property
     def is_heading(self) -> bool:
@@ -58,6 +59,7 @@ class Styles:
                 parent.is_hidden if hidden is None else hidden,
                 parent.is_right_to_left if bidi is None else bidi,
                 bool(_CONTENTS.fullmatch(name)),
+                _is_listed(paragraph, parent.is_listed),
             )
         return self._resolved[style_id]
 
@@ -65,10 +67,15 @@ class Styles:
         """A paragraph's style, with the paragraph's own outline level but not its own direction."""
         properties = child(paragraph, "pPr")
         style = self.named(attribute(child(properties, "pStyle")) or self._default)
-        level = _level(properties, style.level)
-        if level == style.level:
+        level, is_listed = _level(properties, style.level), _is_listed(properties, style.is_listed)
+        if (level, is_listed) == (style.level, style.is_listed):
             return style
-        return Style(level, style.is_hidden, style.is_right_to_left, style.is_contents)
+        return replace(style, level=level, is_listed=is_listed)
+
+
+def _is_listed(properties: Element | None, inherited: bool) -> bool:
+    numbering = attribute(child(child(properties, "numPr"), "numId"))
+    return numbering != "0" if numbering else inherited
 
 
 def _level(properties: Element | None, inherited: int) -> int:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from threadline_formats.document import FLAG_AUTHOR
-from threadline_formats.text.segment import Origin
+from threadline_formats.text.segment import Kind, Origin
 from threadline_formats.xliff import inline, tree
 from threadline_formats.xliff.tokens import InlineToken
 from threadline_formats.xliff.units import (
@@ -64,8 +64,8 @@ class Dialect(ABC):
         """The segment's number in the tool, where the tool numbers them."""
         return None
 
-    def is_heading(self, slot: Slot) -> bool:
-        return slot.unit.scope.is_heading
+    def kind(self, slot: Slot) -> Kind:
+        return slot.unit.scope.kind
 
     def max_length(self, unit: TransUnit) -> int | None:
         return unit.scope.max_length if unit.scope.counts_characters else None

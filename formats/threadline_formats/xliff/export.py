@@ -15,7 +15,7 @@ from threadline_formats.text import languages
 from threadline_formats.text.segment import Origin
 from threadline_formats.xliff.dialect import Dialect
 from threadline_formats.xliff.export_inline import Inline, add, is_token
-from threadline_formats.xliff.units import Scope, Stage, TransUnit
+from threadline_formats.xliff.units import RESOURCE_TYPES, Scope, Stage, TransUnit
 from threadline_formats.xliff.version1 import Version1
 from threadline_formats.xliff.version2 import Version2
 from threadline_formats.xmlfile import XML_SPACE, Element
@@ -70,7 +70,7 @@ def _version_1(root: Element, bitexts: Sequence[Bitext], copies_source: bool) ->
 
 
 def _trans_unit(parent: Element, row: Row, parts: Sequence[Part]) -> Element:
-    attributes = {"id": row.id, "resname": row.name, "restype": "heading" if row.is_heading else None}
+    attributes = {"id": row.id, "resname": row.name, "restype": RESOURCE_TYPES.get(row.kind)}
     if row.max_length:
         attributes |= {"maxwidth": str(row.max_length), "size-unit": "char"}
     unit, inline = add(parent, "trans-unit", attributes), Inline(row, is_version_2=False)
@@ -119,7 +119,8 @@ def _version_2(root: Element, name: str, bitexts: Sequence[Bitext], copies_sourc
 
 
 def _unit(parent: Element, row: Row, parts: Sequence[Part]) -> Element:
-    attributes = {"id": row.id, "name": row.name, "type": "threadline:heading" if row.is_heading else None}
+    kind = RESOURCE_TYPES.get(row.kind)
+    attributes = {"id": row.id, "name": row.name, "type": kind and f"threadline:{kind}"}
     attributes[f"{{{_SIZES}}}sizeRestriction"] = str(row.max_length or "")
     unit, inline = add(parent, "unit", attributes), Inline(row, is_version_2=True)
     _add_notes(unit, "notes", row.remarks, "category")

@@ -87,7 +87,7 @@ def read_slot(
     if not is_whole and status in (Status.TRANSLATED, Status.PROTECTED):
         layout.borrow_missing()
     notes = _tidy(notes) if (notes := dialect.notes(slot)) else ()
-    is_heading = dialect.is_heading(slot)
+    kind, key = dialect.kind(slot), slot.unit.element.get("resname") or slot.unit.element.get("name", "")
     entry = SlotSegments(slot, siblings, part, layout, [], [], "" if is_copy else previous)
     for number, piece in enumerate(layout.pieces, 1):
         coded = coding.encode(piece.tokens, keeps_space)
@@ -101,13 +101,14 @@ def read_slot(
                 existing,
                 own,
                 label if is_whole else f"{label}/{number}",
-                Kind.HEADING if is_heading or piece.is_heading else Kind.TEXT,
+                Kind.HEADING if piece.is_heading else kind,
                 starts_section and number == 1,
                 notes=(*notes, piece.note) if piece.note else notes,
                 max_length=dialect.max_length(slot.unit) if is_whole and len(siblings) == 1 else None,
                 percent=standing.percent if own is Status.DRAFT else None,
                 suggestions=suggestions,
                 languages=part.pair,
+                caption=key,
             )
         )
     if status is Status.OPEN:

@@ -92,7 +92,7 @@ def _row(dialect: Dialect, unit: TransUnit, slots: Sequence[Slot], groups: tuple
         _name(unit.element),
         groups,
         tuple(remarks.values()),
-        is_heading=dialect.is_heading(slots[0]),
+        kind=dialect.kind(slots[0]),
         max_length=dialect.max_length(unit),
         keeps_space=is_declared or dialect.is_prepared,
         source_natives=source_natives,

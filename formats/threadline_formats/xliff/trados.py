@@ -12,13 +12,13 @@ from lxml import etree
 
 from threadline_formats.document import NOTE_AUTHOR
 from threadline_formats.text.codes import trim
-from threadline_formats.text.segment import Origin, Role, join_strings
+from threadline_formats.text.segment import Kind, Origin, Role, join_strings
 from threadline_formats.text.sentences import split_sentences
 from threadline_formats.xliff import coding, inline, tree
 from threadline_formats.xliff.dialect import Provenance
 from threadline_formats.xliff.tokens import InlineMarkup, InlineToken, reading, words_in
 from threadline_formats.xliff.trados_comments import SDL, Comments, attach, comment_marks
-from threadline_formats.xliff.units import OwnNote, Slot, Stage, Standing, TransUnit, names_heading, number
+from threadline_formats.xliff.units import OwnNote, Slot, Stage, Standing, TransUnit, kind_named, number
 from threadline_formats.xliff.version1 import ToolDialect, segment_marks
 from threadline_formats.xmlfile import Element
 
@@ -56,14 +56,15 @@ class Trados(ToolDialect):
         self._new_mids = self._unused_mids()
         # Tags and contexts are numbered anew in each file.
         self._tags: dict[tuple[Element, str | None], str] = {}
-        self._headings: set[Element | None] = set()
+        self._kinds: dict[Element | None, Kind] = {}
         for file in root.iterchildren("{*}file"):
             for tag in file.iterfind("{*}header/{*}tag-defs/{*}tag"):
                 self._tags[file, tag.get("id")] = tag.findtext("*") or ""
             contexts = file.iterfind("{*}header/{*}cxt-defs/{*}cxt-def")
-            headings = {context.get("id") for context in contexts if names_heading(context.get("type"))}
-            uses = (use for use in file.iter(_SDL + "cxt") if use.get("id") in headings)
-            self._headings |= {next(use.iterancestors(self.prefix + "group"), None) for use in uses}
+            kinds = {context.get("id"): kind_named(context.get("type")) for context in contexts}
+            for use in file.iter(_SDL + "cxt"):
+                if kind := kinds.get(use.get("id")):
+                    self._kinds.setdefault(next(use.iterancestors(self.prefix + "group"), None), kind)
 
     def slots(self, unit: TransUnit) -> list[Slot]:
         if unit.element.get("id") in self._locks:
@@ -148,8 +149,8 @@ class Trados(ToolDialect):
     def label(self, slot: Slot, position: int) -> str | None:
         return slot.mid and _spaced(slot.mid).replace(" ", "")
 
-    def is_heading(self, slot: Slot) -> bool:
-        return slot.unit.element.getparent() in self._headings or super().is_heading(slot)
+    def kind(self, slot: Slot) -> Kind:
+        return self._kinds.get(slot.unit.element.getparent()) or super().kind(slot)
 
     def notes(self, slot: Slot) -> tuple[str, ...]:
         return (*super().notes(slot), *self._comments.foreign(slot.unit.element, slot.source, slot.target))

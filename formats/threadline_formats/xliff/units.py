@@ -9,12 +9,20 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from threadline_formats.document import FLAG_AUTHOR, NOTE_AUTHOR
+from threadline_formats.text.segment import Kind
 from threadline_formats.xliff import tree
 from threadline_formats.xmlfile import XML_SPACE, Element
 
 AUTHORS = (NOTE_AUTHOR, FLAG_AUTHOR)
 
-_HEADING = re.compile(r"(?:^|[-:_.])(?:h[1-6]?|heading ?\d?|headline|title)$", re.I)
+# XLIFF 1.2's `restype` for each kind, and all the names that tools and filters give it.
+RESOURCE_TYPES = {Kind.HEADING: "heading", Kind.ITEM: "listitem", Kind.CELL: "cell", Kind.CONTROL: "button"}
+_KIND_NAME = re.compile(
+    r"(?:^|[-:_.])(?:(?P<heading>h[1-6]?|heading ?\d?|headline|title)|(?P<item>li|list[-_ ]?item|step|cmd)"
+    r"|(?P<cell>t[dh]|(?:table[-_ ]?)?cell)"
+    r"|(?P<control>\w*button|btn|menu(?:item)?|popupmenu|checkbox|radio|tab|toolbar))$",
+    re.I,
+)
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
 _SIZE = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
 
@@ -63,7 +71,7 @@ class Scope(NamedTuple):
     keeps_space: bool = False
     max_length: int | None = None
     counts_characters: bool = False
-    is_heading: bool = False
+    kind: Kind = Kind.TEXT
     notes: tuple[str, ...] = ()
 
 
@@ -99,8 +107,10 @@ def number(text: str | None, scale: int = 1) -> int | None:
     return round(float(found[0]) * scale) or None if found else None
 
 
-def names_heading(name: str | None) -> bool:
-    return bool(name and _HEADING.search(name))
+def kind_named(name: str | None) -> Kind | None:
+    """Returns the kind of text that a type, an element or a key is named for, if any."""
+    found = _KIND_NAME.search(name) if name else None
+    return Kind(str(found.lastgroup)) if found else None
 
 
 def outer_scope(root: Element, file: Element) -> Scope:
@@ -117,8 +127,9 @@ def units_in(parent: Element, scope: Scope) -> Iterator[TransUnit]:
             yield TransUnit(element, within, {part.tag: part for part in element})
             continue
         contexts = element.iterchildren(prefix + "context-group")
-        if any(c.get("context-type") == "element" and names_heading(c.text) for g in contexts for c in g):
-            within = within._replace(is_heading=True)
+        names = (each.text for group in contexts for each in group if each.get("context-type") == "element")
+        if kind := next(filter(None, map(kind_named, names)), None):
+            within = within._replace(kind=kind)
         if notes := foreign_notes(element):
             within = within._replace(notes=within.notes + notes)
         yield from units_in(element, within)
@@ -134,8 +145,8 @@ def _within(element: Element, scope: Scope) -> Scope:
             scope = scope._replace(counts_characters=value == "char")
         elif name in ("maxwidth", f"{_SIZE}sizeRestriction"):
             scope = scope._replace(max_length=number(value.rpartition(",")[2]))
-        elif name in ("restype", "type", "resname", "name") and names_heading(value):
-            scope = scope._replace(is_heading=True)
+        elif name in ("restype", "type", "resname", "name") and (kind := kind_named(value)):
+            scope = scope._replace(kind=kind)
     return scope
 
 
