@@ -50,7 +50,7 @@ def test_commands_run_in_order(page, clone, cli):
             command, rest = threadline, words
             while hasattr(command, "get_command") and rest:
                 command, rest = command.get_command(None, rest[0]), rest[1:]
-            assert command.make_context(command.name, rest).params is not None
+            command.make_context(command.name, rest)  # raises if the usage is wrong
 
 
 @pages(lambda page: any("samples/" in code for code in blocks(page, ("python",))))

@@ -94,9 +94,14 @@ def _proportion(pair: _Checked) -> Iterator[str]:
         yield "much longer than the source: something may have been added"
 
 
+def reading_speed(language: str) -> int:
+    """Returns the characters a second that a viewer can follow."""
+    return READING_SPEEDS.get(languages.parse(language).written_in, READING_SPEED)
+
+
 def _reading_speed(pair: _Checked) -> Iterator[str]:
     if seconds := pair.segment.seconds:
-        limit = READING_SPEEDS.get(languages.parse(pair.target_language).written_in, READING_SPEED)
+        limit = reading_speed(pair.target_language)
         speed = len(_UNREAD.sub("", " ".join(pair.target_prose.split()))) / seconds
         if round(speed) > limit:
             yield f"{speed:.0f} characters a second, over the limit of {limit}"

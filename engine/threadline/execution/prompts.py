@@ -3,49 +3,77 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import starmap
+from itertools import zip_longest
 
 from threadline.execution.brief import Brief
-from threadline.memory.match import Match
+from threadline.execution.examples import ShownExample
+from threadline.execution.remarks import remarks
 from threadline.models import tokens
 from threadline.models.chat import Messages
 from threadline.models.providers import Profile
-from threadline.results import Example
+from threadline.results import Example, Reason
 from threadline.segments import wire
-from threadline.segments.nodes import (
-    LINE_TOKENS,
-    REPAIR_FROM_PERCENT,
-    ContextNode,
-    Node,
-    Sent,
-    Turn,
-    is_fuzzy_draft,
-)
+from threadline.segments.nodes import LINE_TOKENS, ContextNode, Node, Sent, Turn, is_fuzzy_draft
 from threadline_formats.terms import Term
-from threadline_formats.text.segment import Kind, plain
+from threadline_formats.text.scripts import WIDE
+from threadline_formats.text.segment import Kind
 
 # A reply may take this many times its source's tokens.
 _GROWTH = 2
-_LONGEST_NOTE = 500
 _SENSE_WORDS = 7
-_FEW_LINES = 3
+_SENSE_UNIT = re.compile(rf"[^\s{WIDE}]{{1,20}}|\S{{1,2}}")
 
 
 @dataclass(frozen=True)
 class PassageRequest:
     nodes: tuple[Node, ...]
     context: tuple[ContextNode, ...] = ()
-    examples: tuple[Turn, ...] = ()
+    examples: Mapping[Node, Sequence[ShownExample]] = field(default_factory=dict)
+    """Each line's, best first."""
     hints: Mapping[Node, Mapping[str, str]] = field(default_factory=dict)
     summary: str = ""
-    matches: int = 3
-    """How many of each line's fuzzy matches to send."""
     is_retry: bool = False
 
     def bare(self) -> PassageRequest:
-        return PassageRequest(self.nodes, hints=self.hints, matches=0, is_retry=True)
+        return PassageRequest(self.nodes, hints=self.hints, is_retry=True)
+
+    def narrowed(self, nodes: Sequence[Node]) -> PassageRequest:
+        """Returns the request for some of its lines. Each keeps the neighbour that it had."""
+        neighbours = [node.previous for node in nodes if node.previous and node.previous not in nodes]
+        own = [ContextNode(node, Reason.BEFORE) for node in neighbours if node in self.nodes]
+        kept = [each for each in self.context if each.reason is not Reason.BEFORE or each.node in neighbours]
+        return replace(self, nodes=tuple(nodes), context=(*own, *kept))
+
+    def shortened(self) -> PassageRequest | None:
+        """Returns the request without its least needed context or examples; None if it has none."""
+        most = max((len(self.examples.get(node, ())) for node in self.nodes), default=0)
+        if len(self.context) > 1 or (self.context and most <= 1):
+            return replace(self, context=self.context[:-1])
+        if most:
+            return replace(self, examples={node: shown[: most - 1] for node, shown in self.examples.items()})
+        return None
+
+    def sent(self) -> dict[Node, Sent]:
+        """Returns for each line the record of what went with it."""
+        origins = {node: [shown.origin for shown in self.examples.get(node, ())] for node in self.nodes}
+        cited = {each.node: each for own in origins.values() for each in own if isinstance(each, ContextNode)}
+        for each in self.context:
+            cited.pop(each.node, None)
+        passage, context = (self.nodes[0], self.nodes[-1]), (*self.context, *cited.values())
+        return {
+            node: Sent(
+                passage,
+                context,
+                tuple([each for each in origins[node] if isinstance(each, Example)]),
+                tuple([(term.source, term.targets[0]) for term in node.terms if term.targets]),
+                tuple(self.hints.get(node, {}).items()),
+                self.summary,
+            )
+            for node in self.nodes
+        }
 
 
 @dataclass(frozen=True)
@@ -60,7 +88,7 @@ class Prompt:
         return self._size(tokens.estimate)
 
     def is_within(self, limit: float) -> bool:
-        """No token is shorter than a character, so most prompts need not be counted."""
+        # No token is shorter than a character, so most prompts need not be counted.
         return self._size(len) <= limit or self.size <= limit
 
     def _size(self, count: Callable[[str], int]) -> int:
@@ -74,69 +102,58 @@ class Prompts:
     profile: Profile
 
     def translation(self, request: PassageRequest) -> tuple[Prompt, PassageRequest]:
-        """The prompt, and the request as it was cut down to fit the model's window."""
+        """Returns the prompt, and the request as it was cut down to fit the model's window."""
         while True:
             prompt = self._translation(request)
-            if prompt.is_within((self.profile.window - _GROWTH * prompt.reply_size) / 1.3):
+            fits = prompt.is_within((self.profile.window - _GROWTH * prompt.reply_size) / 1.3)
+            if fits or not (shorter := request.shortened()):
                 return prompt, request
-            if len(request.context) > 1 or (request.context and request.matches <= 1):
-                request = replace(request, context=request.context[:-1])
-            elif request.matches or request.examples:
-                request = replace(
-                    request, matches=max(0, request.matches - 1), examples=request.examples[:-1]
-                )
-            else:
-                return prompt, request
+            request = shorter
 
     def _translation(self, request: PassageRequest) -> Prompt:
+        """Numbers the examples first, and then the document's lines in reading order, asked or not."""
         nodes = request.nodes
-        context = sorted(request.context, key=lambda link: link.node.index)
-        matched = {
-            (node, match): (wire.encode(match.source, node.tags), wire.encode(match.target, node.tags))
-            for node in nodes
-            for match in reversed(_matches(node, request))
+        translated = {
+            k.node: k.node.state.turn for k in request.context if k.translated and k.node.state.turn
         }
-        translated = [link.node.state.turn for link in context if link.translated and link.node.state.turn]
-        # What stands last weighs most, so a match that is to be edited comes after the document.
-        repairs = [pair for (node, match), pair in matched.items() if _is_repaired(node, match)]
-        pairs = list(dict.fromkeys([*reversed(request.examples), *matched.values(), *translated]))
-        pairs.sort(key=lambda pair: pair in repairs)
-        notes = [
-            f"[{number}] {note}"
-            for number, node in enumerate(nodes, len(pairs) + 1)
-            for note in _notes(
-                node,
-                [
-                    pairs.index(matched[node, m]) + 1
-                    for m in _matches(node, request)[:1]
-                    if _is_repaired(node, m)
-                ],
-            )
-        ]
+        ranks = zip_longest(*(request.examples.get(node, ()) for node in nodes))
+        # What stands last weighs most, so the best examples come last.
+        examples = [each for rank in ranks for each in reversed(rank) if each]
+        turns = [t for t in reversed(dict.fromkeys(e.turn for e in examples)) if t not in translated.values()]
+        in_order = sorted({*nodes, *(each.node for each in request.context)}, key=lambda node: node.index)
+        number = {node: at for at, node in enumerate(in_order, len(turns) + 1)}
+        shown = dict(enumerate(turns, 1)) | {number[n]: translated[n] for n in in_order if n in translated}
+        repairs = {each.turn for each in examples if each.is_repaired}
+        shown = dict(sorted(shown.items(), key=lambda item: item[1] in repairs))
+
+        noted: dict[str, list[str]] = defaultdict(list)
+        for node in nodes:
+            for note in (*remarks(node, self.brief.target_language), *_repair_note(node, request, shown)):
+                noted[note].append(f"[{number[node]}]")
+        untranslated = (n for n in in_order if n not in translated and n not in nodes)
         terms = dict.fromkeys(term for node in nodes for term in node.terms)
         hints = {source: target for node in nodes for source, target in request.hints.get(node, {}).items()}
         sections = [
             *_section("Required terms:", map(_term_line, terms)),
-            *_section("Terms, unless the sense differs:", _equations(hints)),
-            *_section("Context:", (link.node.text for link in context if not link.translated)),
-            *_section("Notes:", notes),
+            *_section("Terms (inflect them; skip one if the sense differs):", _equations(hints)),
+            *_section("Context, not to be translated:", (f"[{number[n]}] {n.text}" for n in untranslated)),
+            *_section("Notes:", (f"{''.join(numbers)} {note}" for note, numbers in noted.items())),
         ]
-        task = f"Translate {self.brief.direction}. Reply only with the same numbered lines, translated."
-        rules = []
-        if any(node.tags for node in nodes):
-            rules.append("Keep every tag once, with the words it belongs to.")
-        address = self.brief.address
-        if any(node.segment.kind is Kind.CUE for node in nodes):
-            address = self.brief.address_in_dialogue
-            rules.append("These are subtitles; a sentence may span lines.")
+        asked = {number[node]: node.line for node in nodes}
+        return _prompt([*self._instructions(request), *sections], shown, asked, sum(n.cost for n in nodes))
+
+    def _instructions(self, request: PassageRequest) -> Iterator[str]:
+        """Yields those that hold for the whole job first, so that a server can reuse them."""
+        has_cues = any(node.segment.kind is Kind.CUE for node in request.nodes)
+        yield f"Translate {self.brief.direction}. Reply only with the same numbered lines, translated."
+        yield self.brief.address_in_dialogue if has_cues else self.brief.address
+        yield self.brief.instructions
+        if any(node.tags for node in request.nodes):
+            yield "Keep every tag once, with the words it belongs to."
+        if has_cues:
+            yield "These are subtitles; a sentence may span lines."
         if request.is_retry:
-            rules.append("Translate every word. Give one line for each number. Add no tag.")
-        return self._prompt(
-            [task, address, self.brief.instructions, *rules, *sections],
-            pairs,
-            [node.line for node in nodes],
-            sum(node.cost for node in nodes),
-        )
+            yield "Translate every word. Give one line for each number. Add no tag."
 
     def terms(
         self, terms: Sequence[str], senses: Sequence[str], pairs: Sequence[Turn], known: Mapping[str, str]
@@ -144,7 +161,8 @@ class Prompts:
         task = f"Translate terms {self.brief.direction}. Reply only with the same numbered lines."
         sections = [*_section("Settled:", _equations(known)), *_section("Used in:", senses)]
         size = sum(tokens.estimate(term) + LINE_TOKENS for term in terms)
-        return self._prompt([task, self.brief.instructions, *sections], pairs, terms, size)
+        asked = dict(enumerate(terms, len(pairs) + 1))
+        return _prompt([task, self.brief.instructions, *sections], dict(enumerate(pairs, 1)), asked, size)
 
     def summary(self, nodes: Sequence[Node]) -> Prompt:
         task = "Summarise the topic and key facts of this text in one short sentence, in its own language."
@@ -152,38 +170,30 @@ class Prompts:
         messages = [{"role": "system", "content": task}, {"role": "user", "content": text}]
         return Prompt(messages, {}, tokens.estimate(text))
 
-    def _prompt(
-        self, system: Sequence[str], pairs: Sequence[Turn], lines: Sequence[str], size: int
-    ) -> Prompt:
-        messages = [{"role": "system", "content": "\n".join(filter(None, system))}]
-        numbered = list(enumerate(pairs, 1))
-        # A model that is asked for one line is shown one line a turn.
-        turns = [[pair] for pair in numbered] if self.profile.is_small else [numbered] * bool(numbered)
-        for turn in turns:
-            for side, role in enumerate(("user", "assistant")):
-                messages.append(
-                    {"role": role, "content": _lines((number, pair[side]) for number, pair in turn)}
-                )
-        asked = dict(enumerate(lines, len(pairs) + 1))
-        return Prompt([*messages, {"role": "user", "content": _lines(asked.items())}], asked, size)
+
+def _prompt(system: Sequence[str], shown: Mapping[int, Turn], asked: dict[int, str], size: int) -> Prompt:
+    messages = [{"role": "system", "content": "\n".join(filter(None, system))}]
+    # A model that is asked for one line is shown one line a turn.
+    turns = [[number] for number in shown] if len(asked) == 1 else [list(shown)]
+    for numbers in filter(None, turns):
+        for side, role in enumerate(("user", "assistant")):
+            messages.append({"role": role, "content": _lines((n, shown[n][side]) for n in numbers)})
+    return Prompt([*messages, {"role": "user", "content": _lines(asked.items())}], asked, size)
 
 
-def sent_with(request: PassageRequest, node: Node) -> Sent:
-    examples = [Example(plain(m.source), plain(m.target), m.percent) for m in _matches(node, request)]
-    examples += starmap(Example, request.examples)
-    return Sent(
-        (request.nodes[0], request.nodes[-1]),
-        request.context,
-        tuple(examples),
-        tuple([(term.source, term.targets[0]) for term in node.terms if term.targets]),
-        tuple(request.hints.get(node, {}).items()),
-        request.summary,
-    )
+def _repair_note(node: Node, request: PassageRequest, shown: Mapping[int, Turn]) -> Iterator[str]:
+    match = next((each.turn for each in request.examples.get(node, ()) if each.is_repaired), None)
+    draft = wire.encode(node.segment.target, node.tags) if is_fuzzy_draft(node.segment) else ""
+    if draft and not (match and match[1] == draft):
+        yield f"Change this draft only where the source needs it: {draft}"
+    elif match:
+        number = next(number for number, turn in shown.items() if turn == match)
+        yield f"Reuse the translation of [{number}], changing only what differs."
 
 
 def excerpts(text: str, terms: Iterable[str]) -> Iterator[str]:
-    """The words around each term, which show its sense at a fraction of a paragraph's cost."""
-    spans = [match.span() for match in re.finditer(r"[^\s\u3000-\u9fff]{1,20}|\S{1,2}", text)]
+    """Returns the words around each term, which show its sense at a fraction of a paragraph's cost."""
+    spans = [match.span() for match in _SENSE_UNIT.finditer(text)]
     shown = []
     for term in terms:
         at = max(0, text.lower().find(term.lower()))
@@ -198,36 +208,6 @@ def excerpts(text: str, terms: Iterable[str]) -> Iterator[str]:
         else:
             merged.append([start, end])
     return (text[spans[start][0] : spans[end - 1][1]] for start, end in merged)
-
-
-def _matches(node: Node, request: PassageRequest) -> Sequence[Match]:
-    """In a long passage each line brings its best match, and further ones only if they are close."""
-    offered = node.matches[: request.matches]
-    if not offered or len(request.nodes) <= _FEW_LINES:
-        return offered
-    return [*offered[:1], *(match for match in offered[1:] if match.percent >= REPAIR_FROM_PERCENT)]
-
-
-def _is_repaired(node: Node, match: Match) -> bool:
-    return match is node.matches[0] and match.percent >= REPAIR_FROM_PERCENT
-
-
-def _notes(node: Node, repaired_from: list[int]) -> Iterator[str]:
-    segment = node.segment
-    yield from (note[:_LONGEST_NOTE] for note in segment.notes)
-    if segment.max_length:
-        yield f"At most {segment.max_length} characters."
-    if named := [
-        f"{tag} is {code.text}" for code, tag in node.tags.items() if code.kind == "placeholder" and code.text
-    ]:
-        yield ", ".join(named)[:_LONGEST_NOTE]
-    draft = wire.encode(segment.target, node.tags) if is_fuzzy_draft(segment) else ""
-    if draft and not (
-        repaired_from and plain(node.matches[0].target).strip() == plain(segment.target).strip()
-    ):
-        yield f"Change this draft only where the source needs it: {draft}"
-    elif repaired_from:
-        yield f"Reuse the translation of [{repaired_from[0]}], changing only what differs."
 
 
 def _term_line(term: Term) -> str:

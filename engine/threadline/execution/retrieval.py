@@ -8,9 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from threadline.execution.examples import EXAMPLES, ShownExample, of_unit
 from threadline.planning.plan import Retrieve
-from threadline.segments import wire
-from threadline.segments.nodes import Turn
 from threadline_formats.text.segment import prose
 from threadline_formats.units import Unit
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from threadline.memory.memory import Memory
     from threadline.models.embedders import Embedder, Space
 
-EXAMPLES = 3
 # A memory up to this size is searched exactly; of a larger one only the index's candidates are embedded.
 SMALL_MEMORY, CANDIDATES = 2000, 50
 
@@ -31,8 +29,8 @@ class Retriever:
         self._lock = threading.Lock()
         self._whole: tuple[list[Unit], Space] | None = None
 
-    def examples(self, step: Retrieve, query: str) -> tuple[Turn, ...]:
-        """Returns them best first, and without codes, which are not the passage's own."""
+    def examples(self, step: Retrieve, query: str) -> tuple[ShownExample, ...]:
+        """Returns them best first."""
         from threadline.memory.memory import Memory
 
         own = [Unit(node.core, node.state.target) for node in step.fallback if node.state.turn]
@@ -45,7 +43,7 @@ class Retriever:
             units = (self.memory or Memory.of_units(own)).candidates(query, EXAMPLES)
         else:
             units = self._nearest(query, own)
-        return tuple((wire.encode(unit.source, {}), wire.encode(unit.target, {})) for unit in units)
+        return tuple(map(of_unit, units))
 
     def _nearest(self, query: str, own: list[Unit]) -> list[Unit]:
         if self.memory is not None and self._is_small:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from threadline.execution import prompts, replies
+from threadline.execution.examples import EXAMPLES, Coverer, ShownExample, close_matches, of_matches
 from threadline.execution.prompts import PassageRequest, Prompt
-from threadline.execution.retrieval import EXAMPLES, Retriever
+from threadline.execution.retrieval import Retriever
 from threadline.execution.translator import Translator
 from threadline.models.errors import UnusableError
 from threadline.planning.analysis import Analysis
@@ -22,11 +23,12 @@ from threadline.segments.journal import Journal
 from threadline.segments.nodes import OPEN, Node, Reply, Turn
 
 SUMMARY_TOKENS = 40
+_FEW_LINES = 3
 _ONE_SENTENCE = r"root ::= [^\n.。]{8,300} [.。]"
 
 
 class Retrieved(NamedTuple):
-    examples: tuple[Turn, ...] = ()
+    examples: tuple[ShownExample, ...] = ()
     summary: str = ""
 
 
@@ -70,7 +72,7 @@ class Steps:
                 prompt, sent = build.translation(self._request(step, Retrieved()))
                 context = [link.node for link in sent.context if link.translated]
                 to_come = sum(node.cost for node in context if not node.state.turn)
-                if self._has_sheet:
+                if self.method.has_terms:
                     entries = {
                         entry for node in step.passage for entry in self.analysis.sheet.of.get(node, ())
                     }
@@ -79,10 +81,6 @@ class Steps:
                     to_come += 2 * EXAMPLES * prompt.reply_size // len(step.passage)
                 return prompt.size + to_come, prompt.reply_size
         return None
-
-    @property
-    def _has_sheet(self) -> bool:
-        return self.method.has_terms and not self.translator.prompts.profile.is_small
 
     def recall_terms(self, entries: list[Entry]) -> None:
         known = self.journal.recall_texts(map(self._about, entries))
@@ -105,21 +103,27 @@ class Steps:
             )
         return entry.in_memory if entry.in_memory[0] else None
 
+    def _evidence(self, entry: Entry) -> Turn | None:
+        """Returns a translation that holds the term: a person's in the job, the memory's, or else a draft."""
+        node = entry.settled_by
+        own = (
+            (wire.encode(node.core, {}), wire.encode(node.state.target, {}))
+            if node and node.state.turn
+            else None
+        )
+        return own if node and node.state.is_reviewed else self._in_memory(entry) or own
+
     def _term_prompt(self, senses: Sequence[tuple[Entry, Node]], lines: Sequence[str]) -> Prompt:
         pairs: dict[Turn, None] = {}
         sentences: dict[Node, list[str]] = defaultdict(list)
         known: dict[str, str] = {}
         for entry, node in senses:
-            if entry.source not in lines:
-                continue
-            remembered = None if node.state.is_reviewed else self._in_memory(entry)
-            if remembered:
-                pairs[remembered] = None
-            if node is entry.settled_by and node.state.turn and not remembered:
-                pairs[wire.encode(node.core, {}), wire.encode(node.state.target, {})] = None
-            else:
-                sentences[node].append(entry.source)
-            known |= {relative.source: relative.rendering for relative in entry.family if relative.rendering}
+            if entry.source in lines:
+                if evidence := self._evidence(entry):
+                    pairs[evidence] = None
+                else:
+                    sentences[node].append(entry.source)
+                known |= {each.source: each.rendering for each in entry.family if each.rendering}
         shown = [
             excerpt for node, terms in sentences.items() for excerpt in prompts.excerpts(node.text, terms)
         ]
@@ -131,11 +135,20 @@ class Steps:
             [e.source for e in entries], lambda some: self._term_prompt(step.senses, some)
         )
         for entry, text in zip(entries, texts, strict=True):
-            # A model may echo the pair, or explain the term; neither is a hint worth giving.
-            rendering = text.rpartition(" = ")[2].strip()
-            entry.rendering = rendering if len(rendering) <= 5 * len(entry.source) + 25 else ""
+            rendering = text.rpartition(" = ")[2].strip()  # a model may echo the pair
+            entry.rendering = rendering if self._is_credible(entry, rendering) else ""
             if entry.rendering:
                 self.journal.record_text(self._about(entry), entry.rendering, entry.nodes[0])
+
+    def _is_credible(self, entry: Entry, rendering: str) -> bool:
+        """Returns whether it is no explanation, and stands in the translation that the model was shown."""
+        if len(rendering) > 5 * len(entry.source) + 25:
+            return False
+        if evidence := self._evidence(entry):
+            from threadline.memory.wordforms import has_form_of
+
+            return has_form_of(evidence[1], rendering, self.translator.prompts.brief.target_language)
+        return True
 
     def _summarise(self, step: Summarise) -> str:
         translator = self.translator
@@ -153,10 +166,17 @@ class Steps:
         return summary or ""
 
     def _request(self, step: Translate, retrieved: Retrieved) -> PassageRequest:
-        nodes = tuple(node for node in step.passage if any(each.is_open for each in node.repeats))
-        hints = {node: self.analysis.sheet.hints(node) for node in nodes} if self._has_sheet else {}
-        request = PassageRequest(nodes, step.context, retrieved.examples, hints, retrieved.summary)
-        return request if self.method.shows_matches else replace(request, matches=0)
+        nodes = [node for node in step.passage if any(each.is_open for each in node.repeats)]
+        hints = {node: self.analysis.sheet.hints(node) for node in nodes} if self.method.has_terms else {}
+        examples = {node: [*self._own_examples(node, step), *retrieved.examples] for node in nodes}
+        return PassageRequest(step.passage, step.context, examples, hints, retrieved.summary).narrowed(nodes)
+
+    def _own_examples(self, node: Node, step: Translate) -> list[ShownExample]:
+        if self.method.examples == "coverage":
+            return Coverer(self.analysis, self.retriever.memory).examples(node, step.context)
+        if not self.method.shows_matches:
+            return []
+        return of_matches(node, node.matches if len(step.passage) <= _FEW_LINES else close_matches(node))
 
     def _translate(self, step: Translate, retrieved: Retrieved) -> dict[Node, Reply]:
         request = self._request(step, retrieved)
@@ -168,7 +188,7 @@ class Steps:
 
         if missing := tuple(node for node in request.nodes if node not in drafts):
             self.translator.translate(
-                replace(request, nodes=missing), keep_candidate if step.candidate else self.accept
+                request.narrowed(missing), keep_candidate if step.candidate else self.accept
             )
         return drafts
 

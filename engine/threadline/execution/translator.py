@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from threadline.checks.faults import Pair
-from threadline.execution import doubts, prompts, repairs, replies
+from threadline.execution import doubts, repairs, replies
 from threadline.execution.doubts import REFUSAL, Answer, Doubt, doubts_about, untagged
 from threadline.execution.grammar import grammar
 from threadline.execution.placement import place_codes
@@ -17,9 +17,8 @@ from threadline.execution.prompts import PassageRequest, Prompt, Prompts
 from threadline.execution.track_record import TrackRecord
 from threadline.models.chat import Model
 from threadline.models.errors import UnusableError
-from threadline.results import Reason
 from threadline.segments import states, wire
-from threadline.segments.nodes import ContextNode, Node, Reply, Sent
+from threadline.segments.nodes import Node, Reply, Sent
 from threadline.usage import Usage
 from threadline_formats.text.segment import is_legal, prose
 
@@ -122,7 +121,7 @@ class Translator:
             accept(sound)
         spoilt = {node: draft for node, draft in drafts.items() if node not in sound and not draft.is_refused}
         if spoilt:
-            retried = _sound_replies(self._ask_again(replace(request, nodes=tuple(spoilt), is_retry=True)))
+            retried = _sound_replies(self._ask_again(replace(request.narrowed(tuple(spoilt)), is_retry=True)))
             accept(retried)
             for node, draft in spoilt.items():
                 if node not in retried:
@@ -148,17 +147,14 @@ class Translator:
         return 0
 
     def _in_parts(self, request: PassageRequest, size: int, accept: Accept) -> int:
-        nodes, context, longest = request.nodes, request.context, 0
+        nodes, longest = request.nodes, 0
         while nodes:
             whole_sentences = (
                 end for end in range(min(size, len(nodes)), 0, -1) if not nodes[end - 1].segment.continues
             )
             end = len(nodes) if len(nodes) <= size else next(whole_sentences, size)
-            longest = max(
-                longest, self._translate(replace(request, nodes=nodes[:end], context=context), accept)
-            )
-            path = (link for link in request.context if link.reason is not Reason.BEFORE)
-            nodes, context = nodes[end:], (ContextNode(nodes[end - 1], Reason.BEFORE), *path)
+            longest = max(longest, self._translate(request.narrowed(nodes[:end]), accept))
+            nodes = nodes[end:]
         return longest
 
     def _ask(self, request: PassageRequest) -> dict[Node, _Draft]:
@@ -169,8 +165,7 @@ class Translator:
         runs_on = any(node.segment.continues for node in request.nodes)
         lines = self._lines(prompt, runs_on, strict=request.is_retry)
         return {
-            node: _Draft(line, prompts.sent_with(sent, node))
-            for node, line in zip(sent.nodes, lines, strict=True)
+            node: _Draft(line, each) for (node, each), line in zip(sent.sent().items(), lines, strict=True)
         }
 
     def _ask_again(self, request: PassageRequest) -> dict[Node, _Draft]:
@@ -184,7 +179,9 @@ class Translator:
         rules = grammar(prompt.asked, strict) if self.model.takes_grammar else ""
         reply = self.model.ask(prompt.messages, prompt.reply_size, self.usage, self.stop, rules)
         shown = replies.shown_pairs(prompt.messages)
-        texts, is_numbered = replies.read_lines(reply, prompt.asked, shown, may_share_words)
+        texts, is_numbered = replies.read_lines(
+            reply, prompt.asked, range(1, max(prompt.asked)), may_share_words
+        )
         lines = self._judged_lines(prompt.asked, texts, shown.values(), may_share_words)
         if not is_numbered and REFUSAL not in lines[0].doubts:
             is_doubted = any(doubt.flag for doubt in lines[0].doubts)

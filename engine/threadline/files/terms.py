@@ -62,5 +62,5 @@ def export_terms(
 def _untranslated(sources: Sequence[SourceDocument], language: str) -> list[Term]:
     """Finds the terms without a job, which would need a model for these languages."""
     nodes = [Node(0, 0, segment, segment.source) for source in sources for segment in source.segments]
-    sheet = TermSheet({node: words(node.text) for node in nodes}, commonness(language))
-    return [entry.as_term() for entry in sheet.true_terms()]
+    sheet = TermSheet({node: words(node.text) for node in nodes}, commonness(language), language)
+    return [entry.as_term() for entry in sheet.by_frequency()]

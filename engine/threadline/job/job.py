@@ -88,7 +88,7 @@ class Job:
         self._prompts = Prompts(brief(options, source_language, target_language), profile)
         setting = self._setting(scope, self._prompts.brief) if any(node.is_open for node in nodes) else ""
         self.journal = Journal(services.store, setting, nodes, [source.name for source in sources])
-        self.journal.resume(source_language, afresh=options.retranslate)
+        self.journal.resume(source_language, references.memory, afresh=options.retranslate)
         self._assembler = Assembler(checker, target_language)
         self._retriever = Retriever(references.memory, self._method.examples, options.seed, services.embedder)
         self._record = TrackRecord(any(node.state.is_resumed for node in nodes))
@@ -187,7 +187,7 @@ class Job:
 
     def terms(self, translate: bool = True, stop: threading.Event | None = None) -> list[Term]:
         """Returns the term sheet's entries, most frequent first, each with a sentence as its note."""
-        entries = self._analysis.sheet.true_terms()
+        entries = self._analysis.sheet.by_frequency()
         if translate and entries:
             stop = stop or threading.Event()
             steps = self._steps(stop)

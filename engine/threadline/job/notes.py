@@ -58,6 +58,8 @@ def note(
         parts.append(f"Repaired from a match of {percent}%.")
     elif best:
         parts.append(f"Best match {best}%.")
+    if others := sum(example.percent is None for example in trace.examples):
+        parts.append(f"Examples from the memory: {others}.")
     if trace.glossary:
         parts.append(f"Glossary: {', '.join(source for source, _ in trace.glossary)}.")
     return " ".join(parts)

@@ -56,6 +56,8 @@ class Memory:
     _indexes: list[UnitIndex]
     source_language: str | None = None
     warnings: list[str] = field(default_factory=list)
+    names: tuple[str, ...] = ()
+    """Of its files or folders, as the user gave them."""
     _hidden: frozenset[str] = frozenset()
     _frequent: dict[tuple[Content, int, int], _Ranking] = field(default_factory=dict, init=False)
 
@@ -70,7 +72,7 @@ class Memory:
     ) -> Memory:
         """Files or folders, the most trusted first."""
         groups = {path: files_at(path, MEMORY_SUFFIXES) for path in paths}
-        memory = cls([], source_language)
+        memory = cls([], source_language, names=tuple(path.name for path in paths))
         for path, files in groups.items():
             memory.source_language = source = memory.source_language or _source_of(
                 path, files, target_language
@@ -102,9 +104,8 @@ class Memory:
         if not memories:
             return None
         indexes = [index for memory in memories for index in memory._indexes]
-        return cls(
-            indexes, memories[0].source_language, [line for each in memories for line in each.warnings]
-        )
+        warnings = [line for memory in memories for line in memory.warnings]
+        return cls(indexes, memories[0].source_language, warnings, sum((each.names for each in memories), ()))
 
     def __len__(self) -> int:
         return sum(1 for _ in self.units()) if self._hidden else sum(map(len, self._indexes))
@@ -165,9 +166,9 @@ class Memory:
             for text, n in recorded
         ]
 
-    def candidates(self, text: str, limit: int) -> list[Unit]:
-        """In order of BM25."""
-        hits = [hit for index in self._indexes for hit in self._search(index, text, limit)]
+    def candidates(self, text: str, limit: int, *rarest: int) -> list[Unit]:
+        """Returns units in order of BM25, going by all the text's words or by so many of the `rarest`."""
+        hits = [hit for index in self._indexes for hit in self._search(index, text, limit, *rarest)]
         return [unit for _, _, unit in sorted(hits, key=lambda hit: -hit[0])[:limit]]
 
     def concordance(self, words: str, limit: int, among: int | None = None) -> list[Unit]:
@@ -175,6 +176,11 @@ class Memory:
         wanted = _spaced_once(words).lower()
         units = self.candidates(words, among or max(_CANDIDATES, 2 * limit))
         return [unit for unit in units if wanted in _spaced_once(prose(unit.source)).lower()][:limit]
+
+    def has(self, source: str, target: str) -> bool:
+        """Returns whether it holds a unit with these texts, which are without codes."""
+        units = (index[row] for index in self._indexes for row in index.same_text((source,)))
+        return any(prose(unit.target) == target for unit in units)
 
     def units(self) -> Iterator[Unit]:
         return filter(self._shows, (index[row] for index in self._indexes for row in range(len(index))))

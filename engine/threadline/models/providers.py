@@ -25,6 +25,8 @@ class Profile:
     window: int = 16_384
     """Tokens that a request and its reply may take together."""
     passage_lines: int = 40
+    lines_with_examples: int = 5
+    """The size of a passage whose lines bring examples, which a longer one would bury."""
     timeout_s: float = 180
     # For --dry-run: a typical request's delay, and reading and writing speeds in tokens a second.
     delay_s: float = 0.5
@@ -32,11 +34,6 @@ class Profile:
     writes: float = 60
     limits_replies: bool = True
     """The service ends an endless reply by itself. A server of one's own may go on for an hour."""
-
-    @property
-    def is_small(self) -> bool:
-        """A small model gets a segment at a time, and no term sheet."""
-        return self.passage_lines == 1
 
     @property
     def passage_tokens(self) -> int:
@@ -101,9 +98,11 @@ class Address:
 
 
 _HOSTED = Profile(slots=30, window=64_000)
-_ON_THIS_MACHINE = Profile(slots=4, window=8192, timeout_s=600, reads=300, writes=20, limits_replies=False)
+_ON_THIS_MACHINE = Profile(
+    slots=4, lines_with_examples=1, window=8192, timeout_s=600, reads=300, writes=20, limits_replies=False
+)
 EMBEDDED_PROFILE = Profile(
-    slots=1, window=4096, passage_lines=1, timeout_s=900, delay_s=0, reads=30, writes=7
+    slots=1, lines_with_examples=1, window=4096, passage_lines=1, timeout_s=900, delay_s=0, reads=30, writes=7
 )
 PROVIDERS = {
     "openai": Provider(

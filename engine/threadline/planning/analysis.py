@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadline.events import Listener
 from threadline.options import Options
+from threadline.planning.coverage import Vocabulary, WordIndex
 from threadline.planning.term_sheet import TermSheet
 from threadline.results import Outcome
 from threadline.segments.nodes import Node
@@ -20,6 +22,10 @@ from threadline_formats.text.words import FUNCTION_WORD, commonness, words
 if TYPE_CHECKING:
     from threadline.models.embedders import Embedder
     from threadline.planning.graph import Graph
+
+
+# In a language with no word list, a word in this share of a long text's segments counts as common.
+_COMMON_SHARE = 0.08
 
 
 class Analysis:
@@ -40,8 +46,10 @@ class Analysis:
             is_hidden = node.segment.status is Status.PROTECTED and not node.state.turn
             if node.state.outcome is not Outcome.COPIED and not is_hidden and has_words(node.core):
                 siblings = self.readable.setdefault(node.document, [])
-                self.rank[node] = len(siblings)
+                self.rank[node], node.previous = len(siblings), siblings[-1] if siblings else None
                 siblings.append(node)
+        self.has_finished = any(map(_is_finished, self.rank))
+        """Whether a person has translated any of it."""
         self._building = threading.Lock()
         self._graphs: dict[int, Graph] = {}
         self._attention: dict[int, list[list[tuple[int, float]]]] = {}
@@ -52,15 +60,35 @@ class Analysis:
         return {node: list(map(sys.intern, words(node.text))) for node in self.rank}
 
     @cached_property
-    def commonness(self) -> dict[str, float]:
-        return commonness(self._language or languages.likely([node.text for node in self.rank]))
+    def language(self) -> str:
+        return self._language or languages.likely([node.text for node in self.rank])
+
+    @cached_property
+    def commonness(self) -> Mapping[str, float]:
+        return commonness(self.language) or _estimated_commonness(self.words.values())
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        from threadline.memory.wordforms import stemmer
+
+        return Vocabulary(stemmer(self.language), self.commonness)
+
+    @cached_property
+    def finished(self) -> WordIndex[Node]:
+        """The nodes that a person has translated, by their words."""
+        index = WordIndex[Node]()
+        for node in filter(_is_finished, self.rank):
+            index.add(node, self.vocabulary.stems(node.text))
+        return index
 
     @cached_property
     def sheet(self) -> TermSheet:
-        return TermSheet(self.words, self.commonness)
+        return TermSheet(self.words, self.commonness, self.language)
 
     def learn(self, node: Node) -> None:
         """Takes note that a person has now translated this node."""
+        self.finished.add(node, self.vocabulary.stems(node.text))
+        self.has_finished = True
         for entry in self.sheet.of.get(node, ()):
             entry.settled_by = node
 
@@ -95,3 +123,13 @@ class Analysis:
                 emit=self._emit,
             )
         return self._attention[document]
+
+
+def _is_finished(node: Node) -> bool:
+    return node.state.is_reviewed and bool(node.state.turn) and node.state.outcome is not Outcome.EXACT
+
+
+def _estimated_commonness(texts: Collection[Sequence[str]]) -> dict[str, float]:
+    spread = Counter(word for each in texts for word in set(map(str.casefold, each)))
+    least = max(8, _COMMON_SHARE * len(texts))
+    return {word: FUNCTION_WORD for word, count in spread.items() if count >= least}

@@ -93,7 +93,7 @@ class Method:
 
 
 METHODS = {
-    "graph": Method(_path, "matches", has_terms=True),
+    "graph": Method(_path, "coverage", has_terms=True),
     "cap": Method(_attended, "summary", has_terms=True),
     "sentence": Method(_none, "matches"),
     "window": Method(_window, "matches"),
@@ -108,5 +108,6 @@ def method_of(options: Options) -> Method:
     """Returns the options' row of the table, as `--paper` and `--examples` change it."""
     method = METHODS[options.method]
     if options.paper:
-        method = replace(method, has_terms=False, has_passages=False)
+        examples = "matches" if method.examples == "coverage" else method.examples
+        method = replace(method, examples=examples, has_terms=False, has_passages=False)
     return replace(method, examples=options.examples or method.examples)

@@ -67,11 +67,18 @@ def _sentence_groups(nodes: Sequence[Node]) -> list[Passage]:
 
 
 def _passages(lane: Sequence[Passage], profile: Profile, bond: Bond) -> list[Passage]:
-    if profile.is_small:
-        return list(lane)
-    lines, costs = _measures(lane)
-    runs = _cut(lane, [(lines, profile.passage_lines), (costs, profile.passage_tokens)], bond)
-    return [sum(run, ()) for run in runs]
+    """Returns a lane's passages. One starts after each translated segment, its nearest context."""
+    starts = [at for at, group in enumerate(lane) if not at or _follows_translation(group[0])]
+    passages = []
+    for start, end in pairwise([*starts, len(lane)]):
+        lines, costs = _measures(lane[start:end])
+        runs = _cut(lane[start:end], [(lines, profile.passage_lines), (costs, profile.passage_tokens)], bond)
+        passages += [sum(run, ()) for run in runs]
+    return passages
+
+
+def _follows_translation(node: Node) -> bool:
+    return bool(node.previous and node.previous.state.turn)
 
 
 def _latest_starts(bounds: Sequence[Bound]) -> list[int]:

@@ -6,10 +6,11 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from threadline.models import tokens
 from threadline.models.providers import Profile
-from threadline.planning import methods, passages
+from threadline.planning import passages
 from threadline.planning.analysis import Analysis
 from threadline.planning.methods import Method
 from threadline.planning.passages import Passage
@@ -20,15 +21,13 @@ from threadline.segments.nodes import LINE_TOKENS, ContextNode, Node
 
 # Context beyond a passage's first links is kept within this many source tokens, or this share of the passage.
 CONTEXT_TOKENS, CONTEXT_SHARE = 60, 0.4
-# A small model runs on a processor, where reading the context takes most of the time.
-SMALL_CONTEXT_TOKENS = 38
-ANCHORS = 2
-TERMS_A_REQUEST = (4, 60)
+TERMS_A_REQUEST = (2, 60)
 _OWN_EXAMPLES = 200
 
 
 class Planner:
     def __init__(self, analysis: Analysis, method: Method, profile: Profile, has_memory: bool) -> None:
+        self._has_examples = method.examples == "coverage" and (has_memory or analysis.has_finished)
         self._analysis, self._profile, self._has_memory = analysis, profile, has_memory
         self._method, self._options = method, analysis.options
         self.plan: Plan = []
@@ -47,8 +46,8 @@ class Planner:
         if not self._method.has_passages:
             lanes: list[list[Passage]] = [[(node,) for node in due]]
         else:
-            lanes = passages.lanes(due, self._profile, self._bond)
-        if self._method.has_terms and not self._profile.is_small:
+            lanes = passages.lanes(due, self._passage_profile(), self._bond)
+        if self._method.has_terms:
             yield from self.ask_terms(
                 self._shared_entries([passage for lane in lanes for passage in lane]), recall
             )
@@ -63,6 +62,11 @@ class Planner:
                 before = {step} if self._method.has_passages else set()
         yield from self.plan[asked:]
 
+    def _passage_profile(self) -> Profile:
+        if not self._has_examples or self._options.passage_size:
+            return self._profile
+        return replace(self._profile, passage_lines=self._profile.lines_with_examples)
+
     def _add(self, step: Step) -> int:
         self.plan.append(step)
         return len(self.plan) - 1
@@ -74,14 +78,14 @@ class Planner:
         )
 
     def _shared_entries(self, all_passages: Sequence[Passage]) -> list[Entry]:
-        """Within one request a model keeps to a term by itself."""
+        """Returns the entries that reach beyond one passage. Within one, a model keeps to a term."""
         home = {node: number for number, passage in enumerate(all_passages) for node in passage}
-        sheet = self._analysis.sheet
-        return [
-            entry
-            for entry in dict.fromkeys(entry for node in home for entry in sheet.of.get(node, ()))
-            if len({home.get(node.leader or node) for member in entry.family for node in member.nodes}) > 1
-        ]
+        entries = dict.fromkeys(entry for node in home for entry in self._analysis.sheet.of.get(node, ()))
+        spread = {
+            first: len({home.get(node.leader or node) for member in first.family for node in member.nodes})
+            for first in {entry.family[0] for entry in entries}
+        }
+        return [entry for entry in entries if spread[entry.family[0]] > 1]
 
     def ask_terms(self, entries: list[Entry], recall: Callable[[list[Entry]], None]) -> Plan:
         """One short wave. Entries stay in the document's order, so that neighbours share a sentence."""
@@ -125,48 +129,23 @@ class Planner:
         return tuple(link._replace(translated=self._is_known(link.node)) for link in chosen)
 
     def _widened(self, passage: Passage, chosen: list[ContextNode]) -> list[ContextNode]:
-        """Adds the segment just before, and translations that settle the passage's terms."""
-        analysis = self._analysis
-        rank = analysis.rank[passage[0]]
-        before = (
-            [ContextNode(analysis.readable[passage[0].document][rank - 1], Reason.BEFORE)] if rank else []
+        """Returns each line's neighbour, then as much of the chosen context as there is room for."""
+        before = (node.previous for node in passage if node.previous and node.previous not in passage)
+        links = {node: ContextNode(node, Reason.BEFORE) for node in before}
+        links |= {link.node: link for link in chosen[:1]}
+        # Examples teach more than the far end of a path, and take its room.
+        room = (
+            0
+            if self._has_examples
+            else max(CONTEXT_TOKENS, CONTEXT_SHARE * sum(node.cost for node in passage))
         )
-        first = {link.node: link for link in (*before, *chosen[:1])}
-        anchors = self._anchors(passage, list(first))
-        links = first | {link.node: link for link in (*anchors, *chosen)}
-        least = SMALL_CONTEXT_TOKENS if self._profile.is_small else CONTEXT_TOKENS
-        room = max(least, CONTEXT_SHARE * sum(node.cost for node in passage))
-        kept: list[ContextNode] = []
-        for link in links.values():
-            room -= link.node.cost
-            if room < 0 and len(kept) >= len(first) + len(anchors):
+        room -= sum(node.cost for node in links)
+        for link in chosen[1:]:
+            room -= 0 if link.node in links else link.node.cost
+            if room < 0:
                 break
-            kept.append(link)
-        return kept
-
-    def _anchors(self, passage: Passage, shown: Sequence[Node]) -> list[ContextNode]:
-        """People's translations that hold the passage's terms, however far off.
-
-        A small model has no term sheet, so its own earlier translations count too.
-        """
-        sheet, is_small = self._analysis.sheet, self._profile.is_small
-        covered = {
-            entry for node in shown if node.state.is_reviewed or is_small for entry in sheet.of.get(node, ())
-        }
-        offers: dict[Node, list[Entry]] = defaultdict(list)
-        for entry in dict.fromkeys(entry for node in passage for entry in sheet.of.get(node, ())):
-            holder = entry.settled_by or entry.nodes[0]
-            if entry not in covered and (holder.state.is_reviewed or (is_small and self._is_known(holder))):
-                offers[holder].append(entry)
-        best = sorted(offers, key=lambda node: (not node.state.is_reviewed, -len(offers[node])))
-        return [
-            ContextNode(
-                node,
-                Reason.TERM,
-                tuple(entry.source for entry in offers[node][: methods.LINKING_WORDS]),
-            )
-            for node in best[: 1 if is_small else ANCHORS]
-        ]
+            links[link.node] = link
+        return list(links.values())
 
     def _is_known(self, node: Node) -> bool:
         """Whether its translation is there by the time that the passage being planned runs."""

@@ -1,24 +1,34 @@
-"""The words and phrases that recur in a job but are uncommon in its language."""
+"""A job's names and terms: the words and phrases that recur far more than in its language."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from threadline.segments.nodes import Node
 from threadline_formats.terms import Term
+from threadline_formats.text import languages
 from threadline_formats.text.scripts import is_unspaced
 from threadline_formats.text.words import COMMON_WORD, FUNCTION_WORD, RARE_WORD, words
 
-_PHRASE_REPEATS = 3
+# Twice is chance for a phrase with a word this common, on the Zipf scale.
+_EVERYDAY_WORD = 5.1
+_COMMON_PHRASE_REPEATS, _USES_READ = 4, 6
 # A phrase is a unit if its rarest word stands in it at least this often.
 _COHESION = 0.5
-# In a language with no word list, a word in this share of a long text's segments counts as common.
-_COMMON_SHARE = 0.08
+_LARGEST_FAMILY = 12
 # A true term is this much more frequent here than in the language, on the Zipf scale.
-_KEYNESS = 2.0
+_KEYNESS, _PHRASE_KEYNESS = 1.9, 1.2
+# By language: the endings of participles, adverbs and contractions, and the words that show a noun to follow.
+_NO_NOUNS = {
+    "en": (re.compile(r"(?:ed|ing|ly|'\w+)$"), {"the", "a", "an", "each", "your", "its", "this"}),
+    "fr": (re.compile(r"(?:ez|aient|ait|ment)$"), {"le", "un", "du", "au", "ce", "les", "des"}),
+    "es": (re.compile(r"(?:mente|ando|iendo)$"), {"el", "un", "del", "al"}),
+}
 
 TermKey = tuple[str, ...]
 
@@ -43,13 +53,18 @@ class Entry:
 
 
 class TermSheet:
-    def __init__(self, text: Mapping[Node, Sequence[str]], commonness: Mapping[str, float]) -> None:
+    def __init__(
+        self, text: Mapping[Node, Sequence[str]], commonness: Mapping[str, float], language: str
+    ) -> None:
         self._text = text
         self._folded = {word: word.casefold() for word in set().union(*text.values())}
-        self._zipf = commonness or self._estimated_commonness()
+        self._zipf = commonness
+        self._no_nouns = _NO_NOUNS.get(languages.parse(language).base)
         self._ruled = {w.casefold() for node in text for term in node.terms for w in words(term.source)}
-        uses = self._uses()
-        self.entries = [Entry(key, nodes) for key, nodes in _recurring(uses).items()]
+        self._counts = Counter(map(self._folded.__getitem__, chain.from_iterable(text.values())))
+        self._total = self._counts.total() - self._counts[""]
+        recurring = (Entry(key, nodes) for key, nodes in _recurring(self._uses(), self._zipf).items())
+        self.entries = _without_parts(list(filter(self._is_term, recurring)))
         self.of: dict[Node, list[Entry]] = defaultdict(list)
         for entry in self.entries:
             entry.source = self._spelling(entry)
@@ -57,12 +72,7 @@ class TermSheet:
             entry.settled_by = max(translated, key=lambda node: node.state.is_reviewed, default=None)
             for node in entry.nodes:
                 self.of[node].append(entry)
-        _join_families(self.entries)
-
-    def _estimated_commonness(self) -> dict[str, float]:
-        spread = Counter(word for each in self._text.values() for word in {self._folded[w] for w in each})
-        least = max(8, _COMMON_SHARE * len(self._text))
-        return {word: FUNCTION_WORD for word, count in spread.items() if count >= least}
+        _join_families(self.entries, self._zipf)
 
     def _uses(self) -> dict[TermKey, list[Node]]:
         telling = {
@@ -78,7 +88,7 @@ class TermSheet:
             for word in map(telling.get, spelled):
                 if word in uncommon:
                     keys[word,] = None
-                if word and one and (word in uncommon or one in uncommon):
+                if word and one:
                     keys[one, word] = None
                 if word and one and two and not uncommon.isdisjoint((two, one, word)):
                     keys[two, one, word] = None
@@ -88,64 +98,77 @@ class TermSheet:
         return uses
 
     def _spelling(self, entry: Entry) -> str:
-        """The form with the fewest capitals, so that only a name keeps them."""
-        size, forms = len(entry.key), []
-        for node in entry.nodes[:6]:
-            spelled = self._text[node]
-            folded = list(map(self._folded.__getitem__, spelled))
+        """Returns the form with the fewest capitals, so that only a name keeps them."""
+        forms = (found for _, found, _ in self._places(entry))
+        return ("" if is_unspaced(entry.key[0]) else " ").join(max(forms))
+
+    def _places(self, entry: Entry) -> Iterator[tuple[str, TermKey, str]]:
+        """Yields an entry's first few uses as they are spelled, each between the words around it."""
+        size = len(entry.key)
+        for node in entry.nodes[:_USES_READ]:
+            spelled = ["", *self._text[node], ""]
+            folded = [self._folded.get(word, "") for word in spelled]
             start = folded.index(entry.key[0])
             while tuple(folded[start : start + size]) != entry.key:
                 start = folded.index(entry.key[0], start + 1)
-            forms.append(tuple(spelled[start : start + size]))
-        return ("" if is_unspaced(entry.key[0]) else " ").join(max(forms))
+            yield folded[start - 1], tuple(spelled[start : start + size]), folded[start + size]
 
-    def true_terms(self) -> list[Entry]:
-        """Names, phrases, and words far more frequent here than in the language: what is worth approving."""
-        total = sum(map(len, self._text.values()))
+    def _is_term(self, entry: Entry) -> bool:
+        """Returns whether it is a name, or a noun that is far more frequent here than in the language."""
+        zipf = min(self._zipf.get(word, RARE_WORD - 1) for word in entry.key)
+        count = self._counts[entry.key[0]] if len(entry.key) == 1 else len(entry.nodes)
+        keyness = math.log10(count / self._total) + 9 - zipf
+        if keyness >= (_KEYNESS if len(entry.key) == 1 else _PHRASE_KEYNESS) and self._is_noun(entry):
+            return True
+        places = list(self._places(entry))
+        is_capitalised = all(found[-1][0].isupper() and found[0][0].isupper() for _, found, _ in places)
+        return is_capitalised and any(before for before, _, _ in places)
 
-        def is_term(entry: Entry) -> bool:
-            here = math.log10(len(entry.nodes) / total) + 9
-            is_key = here - self._zipf.get(entry.key[0], RARE_WORD - 1) >= _KEYNESS
-            return len(entry.key) > 1 or is_key or (entry.source[0].isupper() and self._is_inner(entry))
-
-        return sorted(filter(is_term, self.entries), key=lambda entry: -len(entry.nodes))
-
-    def _is_inner(self, entry: Entry) -> bool:
-        """Whether its capital is its own, and not a sentence's."""
-        pairs = (
-            pair for node in entry.nodes for pair in zip(self._text[node], self._text[node][1:], strict=False)
+    def _is_noun(self, entry: Entry) -> bool:
+        if not self._no_nouns or not self._no_nouns[0].search(entry.key[-1]):
+            return True
+        return any(
+            before in self._no_nouns[1] and (not after or self._zipf.get(after, 0) >= FUNCTION_WORD)
+            for before, _, after in self._places(entry)
         )
-        return any(before and word == entry.source for before, word in pairs)
+
+    def by_frequency(self) -> list[Entry]:
+        return sorted(self.entries, key=lambda entry: -len(entry.nodes))
 
     def hints(self, node: Node) -> dict[str, str]:
         return {entry.source: entry.rendering for entry in self.of.get(node, ()) if entry.rendering}
 
 
-def _recurring(uses: Mapping[TermKey, list[Node]]) -> dict[TermKey, list[Node]]:
-    """Without a word or phrase that only ever stands inside a longer one."""
+def _recurring(uses: Mapping[TermKey, list[Node]], zipf: Mapping[str, float]) -> dict[TermKey, list[Node]]:
+    """Returns the words that stand in several segments, and the phrases that do and hold together."""
     kept = {}
     for key, nodes in uses.items():
-        # Twice is enough for a word, and for uncommon words that never stand apart.
-        if len(nodes) >= _PHRASE_REPEATS or (len(nodes) == 2 and all(uses.get((w,)) == nodes for w in key)):
-            rarest = min(len(uses[word,]) for word in key if (word,) in uses)
-            if len(nodes) >= _COHESION * rarest:
+        if len(nodes) > 2 or (len(nodes) == 2 and all(zipf.get(word, 0) < _EVERYDAY_WORD for word in key)):
+            uncommon = [len(uses[word,]) for word in key if (word,) in uses]
+            if len(nodes) >= (_COHESION * min(uncommon) if uncommon else _COMMON_PHRASE_REPEATS):
                 kept[key] = nodes
-    for key, nodes in list(kept.items()):
-        for part in {
-            key[start : start + size] for size in range(1, len(key)) for start in range(len(key) - size + 1)
-        }:
-            if len(kept.get(part, ())) == len(nodes):
-                del kept[part]
     return kept
 
 
-def _join_families(entries: Iterable[Entry]) -> None:
+def _without_parts(entries: list[Entry]) -> list[Entry]:
+    """Returns the entries without a word or phrase that only ever stands inside a longer one."""
+    inside = {
+        (entry.key[start : start + size], len(entry.nodes))
+        for entry in entries
+        for size in range(1, len(entry.key))
+        for start in range(len(entry.key) - size + 1)
+    }
+    return [entry for entry in entries if (entry.key, len(entry.nodes)) not in inside]
+
+
+def _join_families(entries: Iterable[Entry], zipf: Mapping[str, float]) -> None:
+    """Makes a family of the entries that share an uncommon word, up to a size that one request takes."""
     holders: dict[str, Entry] = {}
     for entry in entries:
         entry.family = [entry]
-        for word in entry.key:
+        for word in (word for word in entry.key if zipf.get(word, 0) < COMMON_WORD):
             family = holders.setdefault(word, entry).family
-            if family is not entry.family:
+            if family is not entry.family and len(family) + len(entry.family) <= _LARGEST_FAMILY:
                 family += entry.family
                 for member in entry.family:
                     member.family = family

@@ -9,6 +9,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from threadline.cache.store import Store, key_of
 from threadline.segments import states
@@ -18,6 +19,9 @@ from threadline.segments.lineage import Lineage, checksum
 from threadline.segments.nodes import Node, Reply
 from threadline.segments.repeats import leans_on_context, repeat_keys
 from threadline_formats.text.segment import plain
+
+if TYPE_CHECKING:
+    from threadline.memory.memory import Memory
 
 
 class Journal:
@@ -36,15 +40,16 @@ class Journal:
         self._since = 0.0
         self._round = key_of(setting, "retranslation")
 
-    def resume(self, source_language: str | None, afresh: bool) -> None:
+    def resume(self, source_language: str | None, memory: Memory | None, afresh: bool) -> None:
         """Ties repeats together, and gives each open node what the journal has for it.
 
-        `afresh` takes only what an interrupted retranslation recorded.
+        `afresh` takes only what an interrupted retranslation recorded. An entry that was made with
+        examples which `memory` lacks may carry another client's wording, and is passed over.
         """
         likeness = _likeness(self._nodes, source_language)
         for node, like in likeness.items():
             if node.is_open:
-                node.key = self._key(node, like, source_language)
+                node.key = self._key(node, like, source_language, () if memory is None else memory.names)
         states.tie_repeats(likeness)
         due = [node for node in self._nodes if node.is_open and not node.leader]
         if not due:
@@ -54,6 +59,8 @@ class Journal:
             begun = self._store.recall([self._round], self._lineage.earlier).get(self._round)
             self._since = begun if isinstance(begun, float) else time.time()
         replies = self.recall(due)
+        if memory is not None:
+            replies = {node: reply for node, reply in replies.items() if _is_from(memory, reply)}
         is_inherited = not self._lineage.earlier.issubset(self._lineage.own.values())
         if not afresh and len(replies) < len(due):
             old, documents = old_replies(self._store, self._setting, self._nodes, self._names)
@@ -65,12 +72,13 @@ class Journal:
         for node, reply in replies.items():
             states.accept(node, reply, is_resumed=True)
 
-    def _key(self, node: Node, likeness: Hashable, language: str | None) -> str:
+    def _key(self, node: Node, likeness: Hashable, language: str | None, memories: Sequence[str]) -> str:
         before = self._nodes[node.index - 1].state
         is_bound = before.is_reviewed and leans_on_context(node.text, language)
         return key_of(
             self._setting,
             likeness,
+            memories,
             [(term.source, term.targets, term.forbidden, term.note) for term in node.terms],
             [(plain(match.source), plain(match.target), match.percent) for match in node.matches],
             plain(node.segment.target) if node.percent else "",
@@ -128,6 +136,13 @@ class Journal:
                 fingerprint = self._lineage.fingerprint(document)
                 self._ids[document] = self._store.register(self._names[document], fingerprint, known)
             return self._ids[document]
+
+
+def _is_from(memory: Memory, reply: Reply) -> bool:
+    # Matches are part of the key.
+    return all(
+        each.percent is not None or memory.has(each.source, each.target) for each in reply.sent.examples
+    )
 
 
 def _likeness(nodes: Sequence[Node], language: str | None) -> dict[Node, Hashable]:

@@ -92,7 +92,7 @@ class Node:
             "leader",
             "line",
         ),
-        *("matches", "percent", "position", "segment", "state", "tags", "tail", "terms", "text"),
+        *("matches", "percent", "position", "previous", "segment", "state", "tags", "tail", "terms", "text"),
     )
 
     def __init__(self, document: int, position: int, segment: Segment, source: Content) -> None:
@@ -108,6 +108,8 @@ class Node:
 
         # These are set while the job is prepared, and never afterwards.
         self.index = -1
+        self.previous: Node | None = None
+        """The line before it in its document, without any that cannot be context."""
         self.matches: Sequence[Match] = ()
         self.terms: Sequence[Term] = ()
         self.percent: int | None = None

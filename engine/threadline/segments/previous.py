@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from threadline.memory.match import Match
@@ -35,10 +37,21 @@ class Previous:
                 " From two documents, `threadline align` makes a memory for --tm"
             )
         self.memory = Memory.of_units(units)
+        self._befores: dict[str, set[str]] = defaultdict(set)
+        for before, text in pairwise(["", *(_text(segment.source) for segment in document.segments)]):
+            self._befores[text].add(before)
         self._reviewed = {_text(s.target) for s in self._segments if s.status is not Status.DRAFT}
 
     def is_reviewed(self, match: Match) -> bool:
         return _text(match.target) in self._reviewed
+
+    def has_new_neighbour(self, source: Content, before: str) -> bool:
+        """Returns whether a segment now follows other text than it did. Either may be a whole paragraph."""
+        now = _text((before,))
+        return not any(
+            now == old or (now and old and (now.endswith(old) or old.endswith(now)))
+            for old in self._befores.get(_text(source), [now])
+        )
 
     def changes(self, nodes: Sequence[Node]) -> list[Change]:
         """What was changed, added and removed, in that order."""

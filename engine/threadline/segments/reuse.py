@@ -11,6 +11,7 @@ from threadline.models import tokens
 from threadline.results import Example, Outcome
 from threadline.segments import states
 from threadline.segments.nodes import REPAIR_FROM_PERCENT, Node, Sent, SourceDocument, is_fuzzy_draft
+from threadline.segments.repeats import leans_on_context
 from threadline_formats.text.segment import (
     Code,
     Content,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 MATCHES = 3
 # An exact match with one of these faults is only an example.
 _DISQUALIFYING = {"codes", "figures", "length", "glossary"}
+_NEW_NEIGHBOUR = "The text before it has changed; check that it still refers to the right thing"
 _CONFLICT = "The memory has differing translations of this segment"
 
 
@@ -111,9 +113,14 @@ class Reuse:
         if self.previous:
             matches += self.previous.memory.lookup(segment.source, before, after, limit=1)
             if matches and matches[0].is_exact:
-                states.settle(
-                    node, Outcome.PREVIOUS, matches[0].target, self.previous.is_reviewed(matches[0])
+                is_moved = self.previous.has_new_neighbour(segment.source, before)
+                flags = (
+                    (_NEW_NEIGHBOUR,)
+                    if is_moved and leans_on_context(node.text, self.source_language)
+                    else ()
                 )
+                is_reviewed = self.previous.is_reviewed(matches[0]) and not flags
+                states.settle(node, Outcome.PREVIOUS, matches[0].target, is_reviewed, flags=flags)
                 node.percent = 100
                 return
         if self.memory is not None:
