@@ -7,8 +7,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from threadline.files.claims import Claim, Coverage, sweep_beside
-from threadline.files.documents import file_coverage
+from threadline.files.claims import Claim, Completeness, sweep_beside
+from threadline.files.documents import file_completeness
 from threadline.files.record import digest
 from threadline_formats.convert import Conversion, Report, convert
 from threadline_formats.document import TMX, ReadOptions, read_document
@@ -52,7 +52,7 @@ def convert_file(
         report = convert(
             Conversion(source, output, check, options, into, xliff_version, copy_source, drafts, review)
         )
-        coverage = replace(_coverage(source, options), is_memory=output.suffix.lower() in TMX.suffixes)
+        coverage = replace(_completeness(source, options), is_memory=output.suffix.lower() in TMX.suffixes)
         return _committed(claim, staging, coverage, report)
 
 
@@ -80,7 +80,7 @@ def align_files(
     claim.check()
     with claim.writing() as staging:
         report = align_to_tmx(source, target, memory, options, min_confidence)
-        return _committed(claim, staging, _coverage(source, options), report)
+        return _committed(claim, staging, _completeness(source, options), report)
 
 
 def _read_options(
@@ -90,15 +90,15 @@ def _read_options(
     return ReadOptions(*pair, encoding, bool(comments), bool(hidden))
 
 
-def _coverage(source: Path, options: ReadOptions) -> Coverage:
+def _completeness(source: Path, options: ReadOptions) -> Completeness:
     """Returns what a conversion of this file holds. A memory or a PO file counts as one whole."""
     if source.suffix.lower() not in TMX.suffixes:
         with suppress(FormatError):
-            return file_coverage(source, read_document(source, options))
-    return Coverage([digest(source)])
+            return file_completeness(source, read_document(source, options))
+    return Completeness([digest(source)])
 
 
-def _committed(claim: Claim, staging: Staging, coverage: Coverage, report: Report) -> Report:
+def _committed(claim: Claim, staging: Staging, coverage: Completeness, report: Report) -> Report:
     sweep_beside([claim.output])
     output, warnings = claim.commit(staging, replace(coverage, units=report.segments))
     return replace(report, output=output, warnings=[*report.warnings, *warnings])

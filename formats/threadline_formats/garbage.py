@@ -11,7 +11,7 @@ _RARELY = 1_000_000, 20, 20
 
 @contextmanager
 def collected_rarely() -> Iterator[None]:
-    """Among nested or concurrent uses, the first puts the program's own setting back."""
+    """Makes garbage collection rare, until the outermost use puts the program's own setting back."""
     usual = gc.get_threshold()
     if usual != _RARELY:
         gc.set_threshold(*_RARELY)

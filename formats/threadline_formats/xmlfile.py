@@ -24,13 +24,13 @@ _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 
 
 def local_name(element: Element) -> str:
-    """Empty for comments, processing instructions and entity references."""
+    """Returns the tag without its namespace; empty for comments, instructions and entities."""
     tag = element.tag
     return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def legal_text(text: str) -> str:
-    """Without the characters that XML cannot hold."""
+    """Returns the text without the characters that XML cannot hold."""
     return _ILLEGAL.sub("", text)
 
 

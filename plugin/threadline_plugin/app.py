@@ -29,7 +29,7 @@ async def _with_more_threads(app: FastAPI) -> AsyncIterator[None]:
 
 
 def build_app(options: Options, access: Access, finder: Finder) -> FastAPI:
-    """`options` are the browser page's."""
+    """Returns the web application. `options` are the browser page's."""
     # FastAPI's own documentation pages load their scripts from another site.
     app = FastAPI(
         title="Threadline",

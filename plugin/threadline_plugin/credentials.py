@@ -16,7 +16,7 @@ def server_folder() -> Path:
 
 
 def read_token() -> str:
-    """Made on first use, and then kept, so that tools need to be told it only once."""
+    """Returns the token. It is made on first use and kept, so that tools are told it only once."""
     file = server_folder() / "token"
     try:
         # On Windows too, this mode shuts other users out of a new folder.

@@ -70,7 +70,7 @@ class Guard:
 
 
 def _is_cross_site(request: Request, host: str) -> bool:
-    """By the marks that browsers add. Not by Referer: a page can withhold it, and Weblate sends its own."""
+    """Returns whether a browser marks it as another site's. Referer is no guide: Weblate sends one."""
     own = (f"http://{host}", f"https://{host}")
     site, origin = request.headers.get("sec-fetch-site", "none"), request.headers.get("origin", own[0])
     return site not in ("same-origin", "none") or origin.lower() not in own

@@ -21,7 +21,7 @@ def configuration_folder() -> Path:
 
 
 def install(configuration: Path | None = None) -> Path:
-    """Beside the jar goes the place of the server's token and address, and never the token itself."""
+    """Copies the jar into OmegaT, with the path of the server's token but never the token itself."""
     plugins = (configuration or configuration_folder()) / "plugins"
     for name, data in {JAR.name: JAR.read_bytes(), "threadline.path": str(server_folder()).encode()}.items():
         with atomic_write(plugins / name) as file:

@@ -92,7 +92,9 @@ def test_examples_cover_the_rare_words_with_no_floor_and_no_duplicates(tmp_path,
         result = translate_segments(segments, **GERMAN, **model)[-1]
         assert "4 (gasket)" in result.note
     shown = numbered(request_for(endpoint, LINE), "assistant")
-    counts = [sum(word in line for line in shown) for word in ("Düse", "Lack", "Dichtung", "Lösemittel", "Tülle")]
+    counts = [
+        sum(word in line for line in shown) for word in ("Düse", "Lack", "Dichtung", "Lösemittel", "Tülle")
+    ]
     assert counts == [1] * 5
 
 
@@ -110,9 +112,17 @@ def test_adding_a_memory_translates_again(tmp_path, endpoint, model):
 
 
 @pytest.mark.parametrize("method", ["window", "graph"])
-@pytest.mark.parametrize(("examples", "is_sent"), [("coverage", True), ("bm25", True), ("similar", True), ("matches", False), ("none", False)])
+@pytest.mark.parametrize(
+    ("examples", "is_sent"),
+    [("coverage", True), ("bm25", True), ("similar", True), ("matches", False), ("none", False)],
+)
 def test_any_context_combines_with_any_examples(tmp_path, endpoint, model, method, examples, is_sent):
-    options = {"method": method, "examples": examples, "passage_size": 1, "tm": tmx(tmp_path / "m.tmx", MEMORY[3:4])}
+    options = {
+        "method": method,
+        "examples": examples,
+        "passage_size": 1,
+        "tm": tmx(tmp_path / "m.tmx", MEMORY[3:4]),
+    }
     translate_segments(["Unplug the pump.", LINE], **options, **GERMAN, **model)
     prompt = request_for(endpoint, LINE).prompt
     assert marked("Unplug the pump.") in prompt
@@ -136,10 +146,14 @@ def test_the_term_sheet_holds_names_and_terms_and_no_verbs():
 
 @pytest.mark.parametrize(("answer", "hints"), [("Dichtung", (("gasket", "Dichtung"),)), ("Packung", ())])
 def test_a_terms_rendering_must_be_the_memorys(tmp_path, endpoint, model, answer, hints):
-    endpoint.misbehave = lambda request, reply: reply.replace(marked("gasket"), answer) if request.is_for_terms else None
+    endpoint.misbehave = lambda request, reply: (
+        reply.replace(marked("gasket"), answer) if request.is_for_terms else None
+    )
     text = ["Take the gasket out today.", "Put a new gasket in."]
     results = translate_segments(text, tm=tmx(tmp_path / "m.tmx", MEMORY), **GERMAN, **model)
-    assert "nie eine Dichtung" in next(request.prompt for request in endpoint.requests if request.is_for_terms)
+    assert "nie eine Dichtung" in next(
+        request.prompt for request in endpoint.requests if request.is_for_terms
+    )
     assert results[1].trace.hints == hints
 
 
@@ -172,7 +186,12 @@ def test_only_a_tight_cue_gets_a_budget(endpoint, model):
 
 
 def test_an_unchanged_sentence_that_leans_on_a_changed_one_is_flagged(tmp_path, model):
-    old = [("Take the filter.", "Filter nehmen."), ("It must be dry.", "Er muss trocken sein."), ("Close the lid.", "Deckel zu."), ("It must click.", "Er muss klicken.")]
+    old = [
+        ("Take the filter.", "Filter nehmen."),
+        ("It must be dry.", "Er muss trocken sein."),
+        ("Close the lid.", "Deckel zu."),
+        ("It must click.", "Er muss klicken."),
+    ]
     previous = xliff(tmp_path / "old.xlf", [translated(*pair) for pair in old])
     text = ["Take the cartridge.", *(source for source, _ in old[1:])]
     results = translate_segments(text, previous=previous, **GERMAN, **model)[1:]

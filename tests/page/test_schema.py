@@ -6,7 +6,7 @@ from threadline.results import Band, Example, FileResult, Link, Outcome, Reason,
 from threadline.usage import Usage
 from threadline_formats.text.segment import Code, Kind, Role, Segment, Status
 from threadline_plugin.page.job_folder import JobFolder
-from threadline_plugin.page.schema import VERSION, Choices, State, StoredUpload, stored_totals
+from threadline_plugin.page.schema import VERSION, Choices, JobState, StoredUpload, stored_totals
 
 
 def test_every_stored_field_comes_back(tmp_path):
@@ -38,7 +38,7 @@ def test_every_stored_field_comes_back(tmp_path):
     totals = Totals(resumed=6, usage=Usage(1, 2, 3, 4, 5), seconds=7.5, cost=0.25)
     totals.bands["new"] = Band(8, 9)
     folder, uploads = JobFolder(tmp_path), [StoredUpload("document", "a.xlf", "upload-0.xlf")]
-    folder.save_state(State(VERSION, Choices(), uploads, spent=stored_totals(totals)))
+    folder.save_state(JobState(VERSION, Choices(), uploads, spent=stored_totals(totals)))
     folder.save_result(file, "Out of credit")
     result = folder.result()
     assert (result.files, result.figures, result.stopped) == ([file], totals, "Out of credit")

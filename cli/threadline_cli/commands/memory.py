@@ -73,7 +73,8 @@ def search(
         )
     if not matches:
         units = memory.concordance(text, limit)
-        say(f"No match of {minimum}% or more in {len(memory):,} units.{' These contain it:' * bool(units)}")
+        more = " These contain it:" if units else ""
+        say(f"No match of {minimum}% or more in {len(memory):,} units.{more}")
         for unit in units:
             click.echo(printable(f"   -  {plain(unit.source)}\n      {plain(unit.target)}"))
 

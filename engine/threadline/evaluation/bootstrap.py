@@ -49,7 +49,7 @@ class Bootstrap:
 
     @classmethod
     def over(cls, document_lengths: Sequence[int], seed: int) -> Bootstrap:
-        """Few documents cannot show their own spread; then runs of segments keep neighbours together."""
+        """Returns a resampler. With few documents, it draws runs of neighbouring segments instead."""
         edges = [0, *accumulate(document_lengths)]
         if len(document_lengths) >= ENOUGH_DOCUMENTS:
             return cls(tuple(edges[:-1]), "documents", seed)

@@ -107,7 +107,7 @@ def _checked(options: Options, methods: Sequence[str]) -> dict[str, Options]:
 def _file_name(
     name: str, options: Options, model: str, corpus: Corpus, references: Sequence[References]
 ) -> str:
-    """It changes with anything that could change the run, so one folder can hold many experiments."""
+    """Returns a name that changes with anything that could change the run."""
     usual = asdict(Options())
     chosen = {key: value for key, value in asdict(options).items() if value != usual[key]}
     conditions = (

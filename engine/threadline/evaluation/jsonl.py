@@ -24,7 +24,7 @@ _LANGUAGE_PAIR = re.compile(rf"(?:^|[._])({_CODE})-({_CODE})(?=\.)")
 
 
 def named_languages(path: Path) -> tuple[str | None, str | None]:
-    """As in `en-de.dev.jsonl` or `manual.en-pt_BR.jsonl`."""
+    """Returns the languages in a name such as `en-de.dev.jsonl` or `manual.en-pt_BR.jsonl`."""
     for source, target in _LANGUAGE_PAIR.findall(path.name):
         if languages.is_sound(source) and languages.is_sound(target):
             return languages.typed(source), languages.typed(target)

@@ -67,7 +67,7 @@ def require_sacrebleu() -> None:
 
 
 def bleu_tokeniser(language: str) -> str:
-    """sacreBLEU's name for it. Japanese and Korean go by character, which needs no MeCab dictionary."""
+    """Returns sacreBLEU's tokeniser. Japanese and Korean go by character, which needs no dictionary."""
     base = languages.parse(language).base
     return "zh" if base == "zh" else "char" if base == "ko" or languages.is_unspaced(language) else "13a"
 
@@ -142,7 +142,7 @@ def _in_english(label: ZeroPronoun) -> str | None:
 
 
 def term_echo(sources: Texts, outputs: Texts, source_language: str, target_language: str) -> Statistics:
-    """Term consistency without an aligner or a reference: does a repeated word bring back the same word?
+    """Measures whether a repeated source word brings back the same target word, with no reference.
 
     A term is an uncommon source word in two or more segments of a document. Its rendering is guessed: the
     target stem whose segments agree best with the term's. Each later segment with the term should have it.

@@ -17,7 +17,7 @@ from threadline.options import Options
 from threadline.usage import Usage
 
 
-class _Reply(TypedDict):
+class _StoredReply(TypedDict):
     """As it is journalled."""
 
     text: str
@@ -50,7 +50,7 @@ class ReplayedModel(Model):
             # A request that is sent again hopes for another reply.
             self._asked[request] += 1
             key = key_of("reply", request, self._asked[request])
-        known: _Reply | None = self._store.recall([key], self._documents).get(key)
+        known: _StoredReply | None = self._store.recall([key], self._documents).get(key)
         reply, problem = (known, None) if known else self._fresh(messages, expected_tokens, stop, grammar)
         if not known and not problem:
             for document in self._documents:
@@ -66,7 +66,7 @@ class ReplayedModel(Model):
 
     def _fresh(
         self, messages: Messages, expected_tokens: int, stop: threading.Event, grammar: str
-    ) -> tuple[_Reply, UnusableError | None]:
+    ) -> tuple[_StoredReply, UnusableError | None]:
         spent, started, text, problem = Usage(), time.perf_counter(), "", None
         with self._tally:
             self._under_way += 1
@@ -78,4 +78,4 @@ class ReplayedModel(Model):
             with self._tally:
                 seconds = (time.perf_counter() - started) / self._under_way
                 self._under_way -= 1
-        return _Reply(text=text, usage=asdict(spent), seconds=seconds), problem
+        return _StoredReply(text=text, usage=asdict(spent), seconds=seconds), problem

@@ -25,7 +25,7 @@ class Sample:
     """Its own glossary."""
 
     def swapped(self) -> Sample:
-        """For the opposite direction. Pronoun labels and length limits describe one side, so they go."""
+        """Returns it in the opposite direction, without pronoun labels and length limits."""
         pairs = tuple(
             TestSegment(replace(pair.segment, source=pair.reference, max_length=None), pair.segment.source)
             for pair in self.pairs

@@ -84,7 +84,7 @@ def compare(corpus: Corpus, glossaries: Glossaries, runs: Sequence[Run], model: 
 
 
 def _reference_free(corpus: Corpus, glossaries: Glossaries, outputs: Texts) -> dict[str, Statistics]:
-    """Only the metrics for which the test set holds something to judge."""
+    """Returns the metrics that need no reference, where the test set has something to judge."""
     sources = [[prose(pair.segment.source) for pair in sample.pairs] for sample in corpus.samples]
     tallies = {
         "glossary": metrics.accuracy(_terms_kept(corpus, glossaries, outputs)),

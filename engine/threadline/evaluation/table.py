@@ -51,7 +51,7 @@ def _shown(estimate: Estimate, sign: str = "") -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -66,7 +66,7 @@ def read_corpus(
 
 
 def _agree(wanted: Sequence[str | None], declared: Sequence[str | None]) -> bool:
-    """By language alone, since a file name seldom says which script or region."""
+    """Returns whether two pairs name the same languages, scripts and regions aside."""
     codes = zip(wanted, declared, strict=True)
     return all(
         languages.parse(one).base == languages.parse(other).base for one, other in codes if one and other

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from threadline.memory.match import Match
 from threadline.planning.analysis import Analysis
-from threadline.planning.coverage import Choice, Coverage
+from threadline.planning.coverage import Chosen, Coverage
 from threadline.results import Example, Reason
 from threadline.segments import wire
 from threadline.segments.nodes import REPAIR_FROM_PERCENT, ContextNode, Node, Turn
@@ -81,7 +81,7 @@ class Coverer:
                 chosen += self._holder_of(stem, word, coverage)
         return shown + [_shown(choice) for choice in chosen]
 
-    def _holder_of(self, stem: str, word: str, coverage: Coverage) -> list[Choice[Node | Unit]]:
+    def _holder_of(self, stem: str, word: str, coverage: Coverage) -> list[Chosen[Node | Unit]]:
         stems = self.analysis.vocabulary.stems
         found = self._candidates(word, [stem], EXAMPLES)
         return coverage.choose({each: text for each, text in found.items() if stem in stems(text)}, 1)
@@ -97,7 +97,7 @@ class Coverer:
         return short or found
 
 
-def _shown(choice: Choice[Node | Unit]) -> ShownExample:
+def _shown(choice: Chosen[Node | Unit]) -> ShownExample:
     found = choice.candidate
     if isinstance(found, Unit):
         return of_unit(found)

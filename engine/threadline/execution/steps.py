@@ -60,7 +60,7 @@ class Steps:
         return None
 
     def estimate(self, step: Step) -> tuple[int, int] | None:
-        """Prompt and reply tokens, if the step makes a request. Translations are taken to be source-sized."""
+        """Returns a step's prompt and reply tokens, if it makes a request. Replies count as source-sized."""
         build = self.translator.prompts
         match step:
             case AskTerms():
@@ -193,7 +193,7 @@ class Steps:
         return drafts
 
     def _select(self, step: Select, candidates: list[dict[Node, Reply]]) -> None:
-        """For each line, the candidate nearest the centroid; one with mended codes is a last resort."""
+        """Accepts for each line the candidate nearest the centroid; a flagged one is a last resort."""
         chosen = {}
         for node in step.passage:
             drafts = [each[node] for each in candidates if node in each]

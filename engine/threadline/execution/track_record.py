@@ -62,7 +62,7 @@ class TrackRecord:
                 self._sources[text] = (source, *others)
 
     def other_sources(self, source: str, text: str) -> list[str]:
-        """Some other sources whose latest answer is this text."""
+        """Returns some other sources whose latest answer is this text."""
         return [
             each for each in self._sources.get(text, ()) if each != source and self._answers[each] == text
         ]

@@ -31,7 +31,7 @@ _HARMLESS_IN_TERMS = {doubts.UNCHANGED_TITLE, doubts.LED_BY_SOURCE, doubts.COPIE
 _SPLITTING_TERMS = "splitting terms"
 
 
-class _Line(NamedTuple):
+class _JudgedLine(NamedTuple):
     """A repaired line of a reply, and the verdict on it."""
 
     text: str
@@ -40,7 +40,7 @@ class _Line(NamedTuple):
 
 
 class _Draft(NamedTuple):
-    line: _Line
+    line: _JudgedLine
     sent: Sent
 
     @property
@@ -173,7 +173,9 @@ class Translator:
             return self._ask(request)
         return {}
 
-    def _lines(self, prompt: Prompt, may_share_words: bool = False, strict: bool = False) -> list[_Line]:
+    def _lines(
+        self, prompt: Prompt, may_share_words: bool = False, strict: bool = False
+    ) -> list[_JudgedLine]:
         if not prompt.is_within(self.prompts.profile.window - prompt.reply_size):
             raise UnusableError("it is too long for the model's window; see --context-window")
         rules = grammar(prompt.asked, strict) if self.model.takes_grammar else ""
@@ -191,7 +193,7 @@ class Translator:
 
     def _judged_lines(
         self, asked: Mapping[int, str], texts: list[str], shown: Iterable[tuple[str, str]], runs_on: bool
-    ) -> list[_Line]:
+    ) -> list[_JudgedLine]:
         brief, sources = self.prompts.brief, list(asked.values())
         whole = list(map(repairs.repaired, asked, sources, texts))
         texts = list(map(repairs.without_source, sources, whole))
@@ -212,11 +214,11 @@ class Translator:
             lines.append(self._judged(text, answer))
         return lines
 
-    def _judged(self, text: str, answer: Answer) -> _Line:
+    def _judged(self, text: str, answer: Answer) -> _JudgedLine:
         others = self.record.other_sources(answer.pair.source, answer.pair.target)
         if others or answer.also_given_for:
             answer = replace(answer, also_given_for=others)
-        return _Line(text, answer, doubts_about(answer))
+        return _JudgedLine(text, answer, doubts_about(answer))
 
     def _mend_codes(self, node: Node, draft: _Draft, accept: Accept) -> None:
         target, flag = wire.decode(draft.line.text, node.core, node.tags)[0], INVENTED_FLAG
@@ -267,7 +269,7 @@ class Translator:
         return self._texts(texts[:half], prompt, are_terms) + self._texts(texts[half:], prompt, are_terms)
 
 
-def _usable_text(source: str, line: _Line, is_term: bool) -> str:
+def _usable_text(source: str, line: _JudgedLine, is_term: bool) -> str:
     is_junk = not _HARMLESS_IN_TERMS.issuperset(line.doubts) if is_term else REFUSAL in line.doubts
     return "" if is_junk else prose(wire.decode(line.text, (source,), {})[0]).strip()
 

@@ -32,7 +32,7 @@ _ADVICE = "Name another output, or add --force"
 
 
 @dataclass(frozen=True)
-class Coverage:
+class Completeness:
     """How complete a result is. Segments are given by their source text."""
 
     translated: Sequence[str] = ()
@@ -69,7 +69,7 @@ class Claim:
         """Raises unless the output may be written. `sources` are the input's segments, if known by now."""
         require_apart([self.output], [*self.inputs, *self.references])
         _require_place(self.output)
-        if objection := self._objection(self.output, None if sources is None else Coverage(sources)):
+        if objection := self._objection(self.output, None if sources is None else Completeness(sources)):
             raise ThreadlineError(f"{objection}. {_ADVICE}")
 
     @contextmanager
@@ -78,7 +78,7 @@ class Claim:
         with staged(self.output, [*self.inputs, *self.references]) as staging:
             yield staging
 
-    def commit(self, staging: Staging, coverage: Coverage) -> tuple[Path, list[str]]:
+    def commit(self, staging: Staging, coverage: Completeness) -> tuple[Path, list[str]]:
         """Puts the result in place and records it. Returns where it went, and warnings."""
         path, warnings = self.output, []
         if objection := self._objection(path, coverage):
@@ -94,7 +94,7 @@ class Claim:
         )
         return path, [*warnings, *more, *_remember(path, record)]
 
-    def _objection(self, path: Path, coverage: Coverage | None) -> str:
+    def _objection(self, path: Path, coverage: Completeness | None) -> str:
         """Returns why `path` may not be replaced by such a result; empty if it may."""
         if self.force:
             return ""
@@ -109,7 +109,7 @@ class Claim:
             return f"{path} is the result of another command or another input"
         return self._loss(path, record, coverage) if coverage else ""
 
-    def _loss(self, path: Path, record: Record, coverage: Coverage) -> str:
+    def _loss(self, path: Path, record: Record, coverage: Completeness) -> str:
         is_edited = record.inputs_digest != self._inputs_digest
         missing = Counter(record.translated) - Counter(marks(coverage.translated, self._origin))
         reopened = missing & Counter(marks(coverage.open, self._origin))

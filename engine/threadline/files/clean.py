@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threadline.files.claims import Claim, rewriting, sweep_beside
-from threadline.files.documents import file_coverage, read_options
+from threadline.files.documents import file_completeness, read_options
 from threadline.options import Options
 from threadline_formats.document import read_document
 from threadline_formats.errors import ThreadlineError
@@ -41,5 +41,5 @@ def clean_file(path: Path, output: Path | None, options: Options, in_place: bool
     with claim.writing() as staging:
         removed = document.remove_notes()
         document.write(staging.path, {}, None)
-        output, warnings = claim.commit(staging, file_coverage(path, document))
+        output, warnings = claim.commit(staging, file_completeness(path, document))
     return Cleaned(output, removed, warnings)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from threadline.files.claims import Coverage
+from threadline.files.claims import Completeness
 from threadline.files.outputs import Input, find_inputs
 from threadline.options import Options
 from threadline.results import Outcome, SegmentResult
@@ -85,19 +85,19 @@ def source_texts(segments: Iterable[Segment]) -> list[str]:
     return [plain(segment.source) for segment in segments]
 
 
-def result_coverage(results: Sequence[SegmentResult]) -> Coverage:
+def result_completeness(results: Sequence[SegmentResult]) -> Completeness:
     """Returns how complete a job's results are."""
-    return Coverage(
+    return Completeness(
         source_texts(result.segment for result in results if result.outcome is not Outcome.OPEN),
         source_texts(result.segment for result in results if result.outcome is Outcome.OPEN),
     )
 
 
-def file_coverage(path: Path, document: Document) -> Coverage:
+def file_completeness(path: Path, document: Document) -> Completeness:
     """Returns how complete a file is as it stands. In a file of one language, all text counts as done."""
     if not format_of(path).is_bilingual:
-        return Coverage(source_texts(document.segments))
-    return Coverage(
+        return Completeness(source_texts(document.segments))
+    return Completeness(
         source_texts(s for s in document.segments if s.target and s.status is not Status.OPEN),
         source_texts(s for s in document.segments if not s.target or s.status is Status.OPEN),
     )

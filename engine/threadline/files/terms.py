@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from threadline.events import Caution
-from threadline.files.claims import Claim, Coverage, sweep_beside
+from threadline.files.claims import Claim, Completeness, sweep_beside
 from threadline.files.documents import job_inputs, open_document, references
 from threadline.job.engine import Engine
 from threadline.planning.term_sheet import TermSheet
@@ -48,7 +48,7 @@ def export_terms(
         terms = engine.job(sources, first.source_language, first.target_language).terms()
     else:
         terms = _untranslated(sources, language)
-    coverage = Coverage(
+    coverage = Completeness(
         [term.source for term in terms if term.targets], [term.source for term in terms if not term.targets]
     )
     with claim.writing() as staging:

@@ -19,7 +19,7 @@ from threadline.files.documents import (
     open_document,
     read_options,
     references,
-    result_coverage,
+    result_completeness,
     source_texts,
     translations,
 )
@@ -145,7 +145,7 @@ class Batch:
         with task.claim.writing() as staging:
             written = translations(file.segments, self._engine.options.notes)
             document.write(staging.path, written, file.target_language)
-            file.output, warnings = task.claim.commit(staging, result_coverage(file.segments))
+            file.output, warnings = task.claim.commit(staging, result_completeness(file.segments))
         file.warnings += [*warnings, *(warning for warning in document.warnings if warning not in known)]
         if not format_of(task.claim.output).has_notes:
             flags = ((task.segments[at].label, flag) for at, each in written.items() for flag in each.flags)
@@ -161,7 +161,7 @@ class Batch:
     def _write_report(self, claim: Claim, result: JobResult) -> Path | None:
         from threadline.report import write_report
 
-        coverage = result_coverage([each for file in result.files for each in file.segments])
+        coverage = result_completeness([each for file in result.files for each in file.segments])
         try:
             with named_os_errors(), claim.writing() as staging:
                 write_report(result, staging.path, self._engine.options.report_matches)

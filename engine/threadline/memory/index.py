@@ -73,7 +73,7 @@ class UnitIndex:
         return (key & 0xFFFFFFFF for key in self._keys[start:end])
 
     def search(self, text: str, limit: int, rarest: int = _MOST_WORDS) -> list[tuple[float, int]]:
-        """BM25 scores and rows, best first, going by the `rarest` words of the text."""
+        """Returns BM25 scores and rows, best first, going by the `rarest` words of the text."""
         words = set(self._analyzer.analyze(_spaced(text)))
         counted = sorted((count, word) for word in words if (count := self._searcher.doc_freq("text", word)))
         if not counted or limit < 1:

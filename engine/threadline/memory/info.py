@@ -49,7 +49,7 @@ def summarise(
 
 
 def implied_pair(path: Path, source: str | None, target: str | None) -> tuple[str | None, str]:
-    """With no target language given, the first memory must have just one besides its source language."""
+    """Returns the languages to search in. With no target given, the first memory must have just one."""
     if target:
         return source, target
     file = files_at(path, MEMORY_SUFFIXES)[0]

@@ -186,7 +186,7 @@ class Memory:
         return filter(self._shows, (index[row] for index in self._indexes for row in range(len(index))))
 
     def sample(self, rng: random.Random, count: int) -> list[Unit]:
-        """`count` different units, or all of them if there are fewer."""
+        """Returns `count` different units, or all of them if there are fewer."""
         total, size = sum(map(len, self._indexes)), count
         while True:
             shown = [*filter(self._shows, map(self._at, rng.sample(range(total), min(size, total))))]
@@ -265,7 +265,7 @@ def _source_of(path: Path, files: Sequence[Path], target_language: str) -> str:
 
 def _warnings(name: str, tally: ReadCounts) -> Iterator[str]:
     if tally.broken:
-        yield f"{name}: skipped {tally.broken:,} broken unit{'s' * (tally.broken != 1)}"
+        yield f"{name}: skipped {tally.broken:,} broken unit{'' if tally.broken == 1 else 's'}"
     if tally.is_cut_short:
         yield f"{name}: the file is cut short or damaged at its end; the units before that are used"
 

@@ -78,7 +78,7 @@ class Embedded:
         return at_hand or (FALLBACK if FALLBACK.is_served() else FALLBACK_TO_CONVERT)
 
     @cached_property
-    def _choice(self) -> runtimes.Choice:
+    def _choice(self) -> runtimes.RuntimeChoice:
         return runtimes.choose()
 
     def identity(self, source_language: str | None, target_language: str) -> str:

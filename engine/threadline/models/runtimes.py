@@ -51,14 +51,14 @@ class Runtime:
 
 
 @dataclass(frozen=True)
-class Choice:
+class RuntimeChoice:
     runtimes: list[Runtime]
     """The fastest first."""
     cautions: list[str]
     """Why an installed llama-server is not the first."""
 
 
-def choose() -> Choice:
+def choose() -> RuntimeChoice:
     """Tries each runtime without a model. Raises, saying what to install, if none works."""
     runtimes, cautions = [], []
     if program := _installed_program():
@@ -76,7 +76,7 @@ def choose() -> Choice:
     for runtime in runtimes[1:]:
         if runtime.program and not runtime.features:
             cautions.append(f"{runtime.name} is built without vector instructions")
-    return Choice(runtimes, cautions)
+    return RuntimeChoice(runtimes, cautions)
 
 
 def cause_in(log: str) -> str:

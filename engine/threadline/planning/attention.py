@@ -48,7 +48,7 @@ def attended(
     model: str | None = None,
     emit: Listener = ignore,
 ) -> list[list[tuple[int, float]]]:
-    """For each sentence, the `count` earlier ones it attends to most: (position, score) in document order.
+    """Returns for each sentence the `count` earlier ones that it attends to most, with their scores.
 
     There are fewer where fewer lie within the model's reach. A blank sentence has none and is nobody's.
     """

@@ -23,7 +23,7 @@ _COMMONEST_ZIPF = 7.0
 _HOLDERS_A_WORD = 12
 
 
-class Choice(NamedTuple, Generic[T]):
+class Chosen(NamedTuple, Generic[T]):
     candidate: T
     words: tuple[str, ...]
     """The segment's words that it is the first to cover, the rarest first."""
@@ -71,7 +71,7 @@ class Coverage:
             self._weights[feature] *= _DISCOUNT
         return tuple(self.missing.pop(stem) for stem in list(self.missing) if stem in shared)
 
-    def choose(self, candidates: Mapping[T, str], count: int) -> list[Choice[T]]:
+    def choose(self, candidates: Mapping[T, str], count: int) -> list[Chosen[T]]:
         """Returns up to `count` candidates, best first. Each covers a content word that was missing."""
         offers = {}
         for candidate, text in candidates.items():
@@ -79,14 +79,14 @@ class Coverage:
             shared = self._shared(stems)
             if not shared.isdisjoint(self.missing):
                 offers[candidate] = shared, (len(stems) + 10) ** -_LENGTH_PENALTY
-        chosen: list[Choice[T]] = []
+        chosen: list[Chosen[T]] = []
         while offers and len(chosen) < count:
             best = max(
                 offers,
                 key=lambda c: round(sum(map(self._weights.__getitem__, offers[c][0])) * offers[c][1], 6),
             )
             del offers[best]
-            chosen.append(Choice(best, self.add(candidates[best])))
+            chosen.append(Chosen(best, self.add(candidates[best])))
             offers = {c: offer for c, offer in offers.items() if not offer[0].isdisjoint(self.missing)}
         return chosen
 

@@ -88,7 +88,7 @@ class Method:
 
     @property
     def shows_context(self) -> bool:
-        """As published, CAP's context serves only for its summary."""
+        """Whether the context is sent. As published, CAP's serves only for its summary."""
         return self.has_passages or self.examples != "summary"
 
 

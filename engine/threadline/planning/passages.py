@@ -30,7 +30,7 @@ _LANE_SLACK = 1.003
 
 
 def lanes(nodes: Sequence[Node], profile: Profile, bond: Bond) -> list[list[Passage]]:
-    """`bond` tells how closely two neighbours belong together; cuts go where it is weakest."""
+    """Returns the lanes. Cuts go where `bond` says that two neighbours belong together least."""
     groups = _sentence_groups(nodes)
     lines, costs = _measures(groups)
     count = max(1, min(profile.slots, sum(costs) // SHORTEST_LANE_TOKENS))
@@ -48,7 +48,7 @@ def _measures(groups: Sequence[Passage]) -> tuple[list[int], list[int]]:
 
 
 def even_runs(items: Sequence[T], costs: Sequence[int], count: int) -> list[Sequence[T]]:
-    """At most `count` runs, the costliest as cheap as it can be."""
+    """Returns at most `count` runs, the costliest as cheap as it can be."""
     starts = _latest_starts(_running([(costs, _shortest_limit(costs, count))])) if items else []
     return [items[start:end] for start, end in pairwise(starts)]
 
@@ -94,7 +94,7 @@ def _running(measures: Sequence[Bound]) -> list[Bound]:
 
 
 def _shortest_limit(costs: Sequence[int], count: int, others: Sequence[Bound] = ()) -> float:
-    """Infinite if the other bounds alone need more than `count` runs."""
+    """Returns the least cost limit that gives `count` runs; infinite if the other bounds forbid it."""
     totals, bounds = [0, *accumulate(costs)], _running(others)
     limits = range(max(costs), totals[-1] + 1)
     found = bisect_left(

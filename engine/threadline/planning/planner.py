@@ -36,7 +36,7 @@ class Planner:
         self._steps: dict[Node, int] = {}
 
     def translate(self, due: Sequence[Node], recall: Callable[[list[Entry]], None]) -> Iterator[Step]:
-        """`recall` fills in the renderings that the journal has.
+        """Yields the Plan's steps. `recall` fills in the renderings that the journal has.
 
         The term sheet's steps come at once, so that the graph is built while their requests are out. The
         rest come together, so that no passage is planned on the strength of another's early result.

@@ -22,7 +22,7 @@ _LINE_BREAKS = re.compile(r"[\n\r\t\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
 
 
 def tags_of(source: Content) -> dict[Code, str]:
-    """Numbered in order of appearance, so that the same sentence reads the same in any file."""
+    """Returns each code's tag, numbered in order, so that a sentence reads the same in any file."""
     numbers: dict[int, int] = {}
     tags = {}
     for code in codes(source):

@@ -101,7 +101,7 @@ def _revised(link: WordPair, ours: dict[str, set[int]], theirs: dict[str, set[in
 
 
 def _association(counts: np.ndarray, total: int) -> np.ndarray:
-    """Dunning's log-likelihood ratio; zero where two tokens avoid each other."""
+    """Returns Dunning's log-likelihood ratio; zero where two tokens avoid each other."""
     both, one, other = counts.T
 
     def mass(*cells: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ class _SentenceGroups:
             self.own[size] = np.where(members[:, -1] < count, own, NEVER)
 
     def presence(self, start: int, end: int, columns: Mapping[int, int]) -> dict[int, np.ndarray]:
-        """For each size, which of these links each group has."""
+        """Returns for each size which of these word pairs each group has."""
         single = np.zeros((end - start + _LONGEST, len(columns)), np.float32)
         for row, links in enumerate(self.links[start : end + _LONGEST]):
             single[row, [columns[link] for link in links]] = 1

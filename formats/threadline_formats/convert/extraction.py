@@ -8,7 +8,7 @@ from pathlib import Path
 
 from threadline_formats.bitext import Bitext, Group, Part, Remark, Row
 from threadline_formats.convert.original import record
-from threadline_formats.convert.places import Sentence, find_sentences, uncut
+from threadline_formats.convert.places import PlacedSentence, find_sentences, uncut
 from threadline_formats.convert.request import PLAIN_XLIFF, Conversion, Report
 from threadline_formats.document import TMX, Document, ReadOptions, format_of, read_document
 from threadline_formats.errors import FormatError
@@ -81,7 +81,7 @@ def place_of(segment: Segment) -> str:
     return f"cue {segment.label}" if segment.kind is Kind.CUE else segment.label
 
 
-def _row(number: int, sentence: Sentence, document: Document) -> Row:
+def _row(number: int, sentence: PlacedSentence, document: Document) -> Row:
     whole = document.segments[sentence.position]
     return Row(
         str(number),
@@ -92,7 +92,7 @@ def _row(number: int, sentence: Sentence, document: Document) -> Row:
     )
 
 
-def _segments(sentences: Sequence[Sentence], paragraphs: Sequence[Segment]) -> list[Segment]:
+def _segments(sentences: Sequence[PlacedSentence], paragraphs: Sequence[Segment]) -> list[Segment]:
     """The sentences as segments, numbered from 1 as in a CAT tool. A cue's time is shared out by length."""
     segments = []
     positions = [-1, *(sentence.position for sentence in sentences), -1]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from threadline_formats.bitext import Bitext, Part, Row, squeezed
 from threadline_formats.convert.extraction import place_of
 from threadline_formats.convert.original import Original, find_original
-from threadline_formats.convert.places import Sentence, find_sentences, inferred_places, rejoined, uncut
+from threadline_formats.convert.places import PlacedSentence, find_sentences, inferred_places, rejoined, uncut
 from threadline_formats.convert.request import Conversion, Report, counted, named
 from threadline_formats.document import format_of, read_document
 from threadline_formats.errors import FormatError
@@ -165,7 +165,7 @@ def merge(request: Conversion) -> Report:
     return Report(request.output, len(targets), summary, warnings, problems)
 
 
-def _target(row: Row, sentence: Sentence) -> Content:
+def _target(row: Row, sentence: PlacedSentence) -> Content:
     """The row's target with the sentence's codes. Any other code gets an id that the sentence lacks."""
     parts = [p for each in row.parts for p in (each.source if is_untranslated(each) else each.target)]
     same = _own_codes(row, sentence.text) if row.source_natives else {}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from threadline_formats.bitext import Bitext, Remark
-from threadline_formats.convert.places import Places, Sentence
+from threadline_formats.convert.places import PlacedSentence, Places
 from threadline_formats.convert.request import Conversion
 from threadline_formats.document import ReadOptions
 from threadline_formats.errors import FormatError
@@ -36,7 +36,7 @@ class Original:
     places: Places
 
 
-def record(path: Path, options: ReadOptions, sentences: Sequence[Sentence] = ()) -> Remark:
+def record(path: Path, options: ReadOptions, sentences: Sequence[PlacedSentence] = ()) -> Remark:
     """The note that gives the file's hash, how it was read, and each unit's `paragraph:end`."""
     flags = {"--comments": options.comments, "--hidden": options.hidden}
     words = [f"sha256:{_hash(path)}", f"version:{VERSION}", *filter(flags.get, flags)]

@@ -23,7 +23,7 @@ _CODE, _BREAK, _REST = "\ufffc", "\x01", "\0"
 _MARK = re.compile(rf"\S{_REST}*")
 
 
-class Sentence(NamedTuple):
+class PlacedSentence(NamedTuple):
     position: int
     """Of its paragraph or cue in the document."""
     end: int
@@ -32,7 +32,9 @@ class Sentence(NamedTuple):
     """The spaces, tabs and line breaks after it."""
 
 
-def find_sentences(paragraphs: Sequence[Segment], language: str | None, places: Places) -> list[Sentence]:
+def find_sentences(
+    paragraphs: Sequence[Segment], language: str | None, places: Places
+) -> list[PlacedSentence]:
     """Cuts each paragraph at its `places`, or by today's rules if it has none that fit it."""
     sentences = []
     for position, paragraph in enumerate(each.source for each in paragraphs):
@@ -40,8 +42,8 @@ def find_sentences(paragraphs: Sequence[Segment], language: str | None, places: 
         end = 0
         for piece in firsts:
             lead, core, gap = trim_breaks(piece)
-            sentences.append(Sentence(position, end := end + _length(piece), content(lead + core), gap))
-        sentences.append(Sentence(position, end + _length(last), last, ()))
+            sentences.append(PlacedSentence(position, end := end + _length(piece), content(lead + core), gap))
+        sentences.append(PlacedSentence(position, end + _length(last), last, ()))
     return sentences
 
 
@@ -49,7 +51,9 @@ def uncut(segments: Sequence[Segment]) -> Places:
     return {position: [_length(each.source)] for position, each in enumerate(segments)}
 
 
-def rejoined(sentences: Sequence[Sentence], targets: Sequence[Content], language: str | None) -> Content:
+def rejoined(
+    sentences: Sequence[PlacedSentence], targets: Sequence[Content], language: str | None
+) -> Content:
     """One paragraph from its sentences' targets. A sentence without a target stays as it was."""
     parts: list[str | Code] = []
     for sentence, target in zip(sentences[:-1], targets, strict=False):

@@ -29,7 +29,7 @@ class Comment(NamedTuple):
 
 
 def our_comments(package: Package) -> dict[str, Element]:
-    """Threadline's own comments, by id."""
+    """Returns Threadline's own comments, by id."""
     return {
         attribute(comment, "id"): comment
         for part in package.related(package.main, "comments")
@@ -43,7 +43,7 @@ def comments_in(paragraph: Element) -> set[str]:
 
 
 def anchors(body: Element) -> dict[Element | None, Element]:
-    """For each paragraph, the nearest that can take a comment; for None, the first. Empty if none can."""
+    """Returns for each paragraph the nearest that can take a comment, and for None the first."""
     found: dict[Element | None, Element] = {}
     waiting: list[Element | None] = [None]
     last = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from threadline_formats.docx.inlines import Atom, Container, Inline, Original, is_worded, reading
+from threadline_formats.docx.inlines import Atom, Container, Inline, KeptElement, is_worded, reading
 from threadline_formats.xmlfile import MAX_DEPTH, Element
 
 BEGIN, INSTRUCTION, SEPARATE, END = MARKS = "begin", "instruction", "separate", "end"
@@ -18,7 +18,7 @@ _COMPUTED = frozenset({
 
 
 def field(
-    instruction: str, result: Sequence[Inline], opening: Sequence[Original | Inline]
+    instruction: str, result: Sequence[Inline], opening: Sequence[KeptElement | Inline]
 ) -> Container | None:
     """The field as a container; None if its result is not for translation."""
     name = next(iter(instruction.upper().split()), "")
@@ -27,7 +27,7 @@ def field(
     return Container("link" if name == "HYPERLINK" else "field", result, opening)
 
 
-def mark(kind: str, piece: Original) -> Atom:
+def mark(kind: str, piece: KeptElement) -> Atom:
     return Atom(kind, (piece,), is_silent=True, is_fixed=True)
 
 
@@ -63,4 +63,4 @@ def _whole(nodes: list[Inline]) -> Inline:
 
 def _elements(nodes: list[Inline]) -> list[Element]:
     atoms = (node for node in nodes if isinstance(node, Atom))
-    return [part.element for atom in atoms for part in atom.parts if isinstance(part, Original)]
+    return [part.element for atom in atoms for part in atom.parts if isinstance(part, KeptElement)]

@@ -14,7 +14,7 @@ class Text(NamedTuple):
     run_format: RunFormat
 
 
-class Original(NamedTuple):
+class KeptElement(NamedTuple):
     """An element of the original, which is moved and never copied."""
 
     element: Element
@@ -26,7 +26,7 @@ class Atom(NamedTuple):
     """Something that is kept as it is."""
 
     kind: str
-    parts: Sequence[Original | Inline]
+    parts: Sequence[KeptElement | Inline]
     text: str = ""
     is_silent: bool = False
     """It takes no room in the line."""
@@ -38,7 +38,7 @@ class Container(NamedTuple):
 
     kind: str
     children: Sequence[Inline]
-    opening: Sequence[Original | Inline]
+    opening: Sequence[KeptElement | Inline]
     inner: Element | None = None
     """Where the children go. A field has no such element: they stand between its opening and closing."""
     closing: Sequence[Inline] = ()

@@ -42,7 +42,7 @@ def _short(tag: object) -> str:
 
 
 def _beside(tag: object, name: str) -> str:
-    """`name` in the namespace of `tag`."""
+    """Returns `name` in the namespace of `tag`."""
     return str(tag).removesuffix(_short(tag)) + name
 
 

@@ -12,7 +12,7 @@ from threadline_formats.docx.inlines import (
     Atom,
     Container,
     Inline,
-    Original,
+    KeptElement,
     Text,
     is_worded,
     reading,
@@ -85,15 +85,15 @@ class Scanner:
             elif name == "smartTag":  # Word itself has dropped these on opening since 2010
                 self._add_children(nodes, element, is_hidden)
             else:
-                nodes.append(self._node(name, element, Original(element), is_hidden))
+                nodes.append(self._node(name, element, KeptElement(element), is_hidden))
         if insertions:
             nodes.append(self._insertion(insertions, is_hidden))
 
     def _insertion(self, elements: list[Element], is_hidden: bool) -> Inline:
         children = self.scan([inner for element in elements for inner in element], is_hidden)
         if any(map(is_worded, children)):
-            return Container("insertion", children, (Original(elements[0]),), elements[0])
-        return _unworded("insertion", [Original(element) for element in elements], children)
+            return Container("insertion", children, (KeptElement(elements[0]),), elements[0])
+        return _unworded("insertion", [KeptElement(element) for element in elements], children)
 
     def _add_run(self, nodes: list[Inline], run: Element, is_hidden: bool) -> None:
         run_format, items = self._run_formats.plain, []
@@ -114,7 +114,7 @@ class Scanner:
                 elif text:
                     nodes.append(Text(text.replace("\n", " "), run_format))
                 continue
-            piece = Original(run) if len(items) == 1 else Original(element, run_format)
+            piece = KeptElement(run) if len(items) == 1 else KeptElement(element, run_format)
             if name == "fldChar":
                 nodes.append(fields.mark(attribute(element, "fldCharType"), piece))
             elif name in ("instrText", "delInstrText"):
@@ -125,7 +125,7 @@ class Scanner:
             else:
                 nodes.append(self._node(name, element, piece, is_hidden))
 
-    def _node(self, name: str, element: Element, piece: Original, is_hidden: bool) -> Inline:
+    def _node(self, name: str, element: Element, piece: KeptElement, is_hidden: bool) -> Inline:
         if name in _HOLDERS:
             return self._holder(name, element, piece, is_hidden)
         if name in _VISIBLE:
@@ -138,7 +138,7 @@ class Scanner:
             kind = LOOSE_START if name.endswith("Start") else LOOSE_END
         return Atom(kind, (piece,), is_silent=True, is_fixed=kind == "deletion" and _cuts_a_field(element))
 
-    def _holder(self, name: str, element: Element, piece: Original, is_hidden: bool) -> Inline:
+    def _holder(self, name: str, element: Element, piece: KeptElement, is_hidden: bool) -> Inline:
         inner = child(element, _INNER[name]) if name in _INNER else element
         children = [] if inner is None else self.scan(inner, is_hidden)
         container: Container | None = None
@@ -149,7 +149,7 @@ class Scanner:
         return container._replace(inner=inner) if container else _unworded(_HOLDERS[name], [piece], children)
 
 
-def _unworded(kind: str, pieces: list[Original], children: list[Inline]) -> Atom:
+def _unworded(kind: str, pieces: list[KeptElement], children: list[Inline]) -> Atom:
     atoms = [node for node in children if isinstance(node, Atom)]
     is_silent = kind != "field" and sum(atom.is_silent for atom in atoms) == len(children)
     return Atom(kind, pieces, reading(children), is_silent, any(atom.is_fixed for atom in atoms))
@@ -166,7 +166,9 @@ def _is_unworded_control(control: Element) -> bool:
 
 def _awaits_its_mark(node: Inline) -> bool:
     """Whether a note reference has a mark of its own, such as *, which is the text after it."""
-    if not (isinstance(node, Atom) and node.kind == "note" and isinstance(piece := node.parts[0], Original)):
+    if not (
+        isinstance(node, Atom) and node.kind == "note" and isinstance(piece := node.parts[0], KeptElement)
+    ):
         return False
     return any(attribute(e, "customMarkFollows") in ("1", "true") for e in piece.element.iter("*"))
 

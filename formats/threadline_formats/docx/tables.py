@@ -13,7 +13,7 @@ class ColumnHeaders:
     """Takes a table's first row for its headers. Each table is read once."""
 
     def __init__(self, visible: Mapping[Element, Content]) -> None:
-        """`visible` is each paragraph's text, without what is hidden or deleted."""
+        """Takes each paragraph's text, without what is hidden or deleted."""
         self._visible = visible
         self._of_cell: dict[Element, str] = {}
         self._tables: set[Element] = set()

@@ -60,7 +60,7 @@ class _Walk:
         self.bound: dict[Element, str] = {}
         self.unread_notes = {
             (kind, attribute(note, "id")): (part, note)
-            for kind in ("footnote", "endnote", *["comment"] * options.comments)
+            for kind in ("footnote", "endnote", *(["comment"] if options.comments else []))
             for part in package.related(package.main, f"{kind}s")
             for note in package.root(part).iterchildren(f"{{*}}{kind}")
             if kind != "comment" or attribute(note, "id") not in ours

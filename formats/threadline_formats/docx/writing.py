@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 
-from threadline_formats.docx.inlines import Atom, Inline, Original, Text
+from threadline_formats.docx.inlines import Atom, Inline, KeptElement, Text
 from threadline_formats.docx.language import LEFT_TO_RIGHT_STRETCH, ProofingLanguage, mark_run
 from threadline_formats.docx.properties import (
     attribute,
@@ -40,11 +40,11 @@ class Writer:
         if not all(isinstance(node, Text) for node in nodes):
             _put_starts_first(paragraph)
 
-    def _append(self, parent: Element, nodes: Sequence[Original | Inline]) -> None:
+    def _append(self, parent: Element, nodes: Sequence[KeptElement | Inline]) -> None:
         for node in nodes:
             if isinstance(node, Text):
                 self._append_text(parent, node)
-            elif isinstance(node, Original):
+            elif isinstance(node, KeptElement):
                 container = parent
                 if node.run_format:
                     parent.append(container := _empty_run(parent, node.run_format))

@@ -51,7 +51,7 @@ class Subtitles(Document):
             )
 
     def shared_notes(self, position: int) -> Sequence[str]:
-        """Only who speaks. The file's comments stay at home, as a Word file's do."""
+        """Returns who speaks. The file's comments are not passed on."""
         return _speaker(self._track.cues[self._coded[position][0]])
 
     def remove_notes(self) -> int:

@@ -26,7 +26,7 @@ def scene_starts(times: Times) -> list[bool]:
 
 
 def run_ons(texts: Sequence[str], times: Times) -> list[bool]:
-    """For each cue, whether its sentence goes on in the next."""
+    """Returns for each cue whether its sentence goes on in the next."""
     # Lyrics, and Thai or Japanese subtitles, leave out full stops: there a missing one says nothing.
     is_punctuated = 5 * sum(bool(_CLOSED.search(text)) for text in texts) >= len(texts)
     follows = (

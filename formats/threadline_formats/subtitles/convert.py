@@ -46,7 +46,7 @@ _LOSSES = {
 }
 
 
-class _Writer(NamedTuple):
+class _SubtitleSyntax(NamedTuple):
     write: Callable[[Sequence[Cue], str], str]
     tags: tuple[str, str] | None
     """How a look opens and closes."""
@@ -117,7 +117,7 @@ def _between_substation_versions(track: TextTrack, wanted: str) -> str | None:
     return script.to_string(wanted.lower()) if is_whole else None
 
 
-def _portable(cue: Cue, target: _Writer, lost: Counter[str]) -> Cue:
+def _portable(cue: Cue, target: _SubtitleSyntax, lost: Counter[str]) -> Cue:
     """A cue with only the markup that the target has, spelled its way and closed on each line."""
     dropped = {"speaker names"} if cue.speaker and not target.has_speakers else set()
     markup = [token for token in cue.tokens if isinstance(token, CueMarkup)]
@@ -173,7 +173,7 @@ def _switched(looks: set[str], token: CueMarkup) -> set[str]:
     return looks
 
 
-def _dressed(text: str, looks: Sequence[str], target: _Writer) -> list[CueToken]:
+def _dressed(text: str, looks: Sequence[str], target: _SubtitleSyntax) -> list[CueToken]:
     if not target.tags:
         return [text]
     opening, closing = (
@@ -238,12 +238,12 @@ def _ttml(cues: Sequence[Cue], language: str) -> str:
 _ANGLE_TAGS = ("<{letter}>", "</{letter}>")
 _BRACE_TAGS = ("{{\\{letter}1}}", "{{\\{letter}0}}")
 _TARGETS = {
-    "SRT": _Writer(_srt, _ANGLE_TAGS, syntax.SRT, has_alignment=True),
-    "SBV": _Writer(_sbv, None, syntax.SBV),
-    "WebVTT": _Writer(_vtt, _ANGLE_TAGS, has_speakers=True),
-    "ASS": _Writer(
+    "SRT": _SubtitleSyntax(_srt, _ANGLE_TAGS, syntax.SRT, has_alignment=True),
+    "SBV": _SubtitleSyntax(_sbv, None, syntax.SBV),
+    "WebVTT": _SubtitleSyntax(_vtt, _ANGLE_TAGS, has_speakers=True),
+    "ASS": _SubtitleSyntax(
         partial(_substation, "ass"), _BRACE_TAGS, syntax.ASS, has_alignment=True, has_speakers=True
     ),
-    "SSA": _Writer(partial(_substation, "ssa"), _BRACE_TAGS, syntax.ASS, has_speakers=True),
-    "TTML": _Writer(_ttml, ('<span tts:{style[0]}="{style[1]}">', "</span>")),
+    "SSA": _SubtitleSyntax(partial(_substation, "ssa"), _BRACE_TAGS, syntax.ASS, has_speakers=True),
+    "TTML": _SubtitleSyntax(_ttml, ('<span tts:{style[0]}="{style[1]}">', "</span>")),
 }

@@ -122,7 +122,7 @@ def _text(text: str | None, holder: Element) -> Iterator[CueToken]:
 
 
 def _preamble(element: Element) -> list[Element]:
-    """Metadata and animation, which the schema wants ahead of any text."""
+    """Returns the metadata and animation, which the schema wants ahead of any text."""
     found = []
     text = element.text
     for child in element:

@@ -194,7 +194,7 @@ def trim(text: Sequence[str | AnyMarkup]) -> tuple[str, tuple[str | AnyMarkup, .
 
 
 def trim_breaks(text: Content) -> tuple[Content, Content, Content]:
-    """As `trim`, but codes that read as whitespace, such as breaks and tabs, go with the edges."""
+    """Trims as `trim` does, but codes that read as whitespace, such as breaks, go with the edges."""
     solid = [n for n, part in enumerate(text) if not (part if isinstance(part, str) else part.text).isspace()]
     if not solid:
         return text, (), ()

@@ -53,7 +53,7 @@ def protect(text: Content, first_id: int | None = None) -> Content:
 
 
 def protect_like(target: Content, source: Content) -> Content:
-    """`protect` for an existing translation: a placeholder that the source has gets the source's id."""
+    """Protects a translation's placeholders. One that the source has gets the source's id."""
     unused = defaultdict(list)
     for code in reversed(codes(source)):
         if code.text and code.role is Role.SINGLE and code not in target:
@@ -65,10 +65,6 @@ def protect_like(target: Content, source: Content) -> Content:
         else part
         for part in protect(target, first_id)
     )
-
-
-def placeholders_in(text: Content) -> list[str]:
-    return [code.text for code in codes(text) if code.kind == "placeholder"]
 
 
 def spelled_out(text: Content, kept: Container[object] = ()) -> Content:

@@ -139,12 +139,12 @@ def codes(text: Content) -> list[Code]:
 
 
 def plain(text: Content) -> str:
-    """As a reader sees it, with placeholders and breaks."""
+    """Returns the text as a reader sees it, with placeholders and breaks."""
     return "".join([part if isinstance(part, str) else part.text for part in text])
 
 
 def prose(text: Content) -> str:
-    """Only what gets translated; a code that reads as something separates words."""
+    """Returns only what gets translated. A code that reads as something separates words."""
     return "".join([part if isinstance(part, str) else " " if part.text else "" for part in text])
 
 

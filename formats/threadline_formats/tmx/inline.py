@@ -28,7 +28,7 @@ def read_segs(source: Element, target: Element | None, has_text_tags: bool) -> C
 
 
 def read_pair(source: Element, target: Element, has_text_tags: bool) -> tuple[Content, Content] | None:
-    """Source and target; None if one is blank. Far faster than `read_segs` for text without codes."""
+    """Returns source and target, or None if one is blank. Far faster than `read_segs` without codes."""
     one, other = source.text, target.text
     if one and other and not (len(source) or len(target) or _may_hold_codes(one + other, has_text_tags)):
         return None if one.isspace() or other.isspace() else ((one,), (other,))

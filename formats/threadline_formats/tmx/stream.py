@@ -98,7 +98,7 @@ class TmxStream:
         return text[text.index(">") + 1 : -len("</run>")].replace("\n", self.line_end)
 
     def check_tail(self, skipped_lines: int = 0) -> None:
-        """After `runs`: raises FormatError unless the file ends as it should."""
+        """Raises FormatError unless the file ends as it should. Call it after `runs`."""
         self._parse_frame(self.head + "\n" * skipped_lines + self.tail)
 
     def _read_more(self) -> bool:

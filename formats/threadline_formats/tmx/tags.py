@@ -52,7 +52,7 @@ _CLUES: tuple[Clue[Tag], ...] = (
 
 
 def text_tags(text: str | None) -> list[str | Tag]:
-    """Text, with its placeholders and line breaks as tags."""
+    """Returns a text with its placeholders and line breaks as tags."""
     return [
         part if isinstance(part, str) else Tag(part.role, None, None, part.text, *part[2:])
         for part in protect((text,) if text else ())
@@ -60,7 +60,7 @@ def text_tags(text: str | None) -> list[str | Tag]:
 
 
 def to_codes(source: TaggedText, target: TaggedText) -> CodedUnit:
-    """Both sides with codes. A target's tag that is one of the source's gets that tag's code."""
+    """Returns both sides with codes. A target's tag that is one of the source's gets that tag's code."""
     own = _coded(source, 1)
     theirs = _coded(target, max((code.id for code in own), default=0) + 1)
     same = match_codes(theirs, own, _CLUES)

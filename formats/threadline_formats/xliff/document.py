@@ -114,11 +114,11 @@ class XliffDocument(Document):
         return count
 
     def markup(self) -> list[Mapping[Code, InlineMarkup]]:
-        """For each segment, what the codes of its source stand for."""
+        """Returns for each segment what the codes of its source stand for."""
         return [coded.markup for entry in self._entries for coded in entry.sources]
 
     def locks(self) -> list[bool]:
-        """For each segment, whether it is locked."""
+        """Returns for each segment whether it is locked."""
         slots = (entry.slot for entry in self._entries for _ in entry.segments)
         return [self._dialect.standing(slot).stage is Stage.LOCKED for slot in slots]
 

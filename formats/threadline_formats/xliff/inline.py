@@ -46,7 +46,7 @@ _VARIABLE = re.compile(r"[{%$].{1,80}")
 
 @lru_cache(maxsize=4096)
 def written_markup(native: str) -> InlineMarkup:
-    """Markup as the original format spells it. Start and end tags can pair up."""
+    """Reads markup as the original format spells it. Start and end tags can pair up."""
     tag = _TAG.fullmatch(native)
     if not tag:
         return InlineMarkup(native=native)

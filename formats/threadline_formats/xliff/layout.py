@@ -95,7 +95,7 @@ def _is_simple(tokens: list[InlineToken]) -> bool:
 
 
 def _blocks(source: list[InlineToken], target: list[InlineToken]) -> tuple[Template, Template] | None:
-    """Source and target cut into HTML blocks; None where the target's blocks are not the source's."""
+    """Cuts source and target into HTML blocks. Returns None if the target's are not the source's."""
     ours, theirs = html_text.blocks(source), html_text.blocks(target)
     if not all(is_balanced(piece.tokens) for piece in _pieces([*ours, *theirs])):
         return None

@@ -13,7 +13,7 @@ from threadline_formats.xliff.units import Slot
 from threadline_formats.xmlfile import Element
 
 
-class _Text(NamedTuple):
+class _TextPlace(NamedTuple):
     """An element's `text` or `tail`, and the slot whose target holds it."""
 
     element: Element
@@ -35,7 +35,7 @@ def space_segments(
     if not unspaced and has_sentence_spaces(language):
         return
     owners = {slot.target: slot for slot in slots if slot.target is not None}
-    run: list[_Text] = []
+    run: list[_TextPlace] = []
     for text in (text for target in targets for text in _texts(target, owners, None)):
         if text is None:
             run = []
@@ -47,25 +47,29 @@ def space_segments(
             run.append(text)
 
 
-def _texts(element: Element, owners: Mapping[Element, Slot], slot: Slot | None) -> Iterator[_Text | None]:
+def _texts(
+    element: Element, owners: Mapping[Element, Slot], slot: Slot | None
+) -> Iterator[_TextPlace | None]:
     """The text in reading order. None stands for what is not a space: a code, or a missing translation."""
     slot = owners.get(element, slot)
     if element in owners and not tree.text_of(element).strip():
         yield None
-    yield _Text(element, "text", slot)
+    yield _TextPlace(element, "text", slot)
     for child in element:
         if inline.holds_text(child):
             yield from _texts(child, owners, slot)
         elif not inline.is_pair_end(child):
             yield None
-        yield _Text(child, "tail", slot)
+        yield _TextPlace(child, "tail", slot)
 
 
-def _respace(run: Sequence[_Text], written: Container[Slot], language: str, is_source_unspaced: bool) -> None:
+def _respace(
+    run: Sequence[_TextPlace], written: Container[Slot], language: str, is_source_unspaced: bool
+) -> None:
     """Spaces a run that goes from the last words of one segment to the first of the next."""
     first, *between, last = run
     before, after = first.read().rstrip(), last.read().lstrip()
-    spaces = [first.read()[len(before) :], *map(_Text.read, between), last.read().removesuffix(after)]
+    spaces = [first.read()[len(before) :], *map(_TextPlace.read, between), last.read().removesuffix(after)]
     gap = "".join(spaces)
     # Line breaks and tabs stay. So does the lack of a gap in a source that has spaces elsewhere.
     if (

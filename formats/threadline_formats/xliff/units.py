@@ -164,6 +164,6 @@ def note_author(note: Element) -> str | None:
 
 
 def foreign_notes(holder: Element) -> tuple[str, ...]:
-    """Other people's notes, except Angular's `location` notes, which only name a line of code."""
+    """Returns other people's notes, except Angular's `location` notes, which only name a line of code."""
     notes = note_elements(holder)
     return tuple([tree.text_of(note) for note in notes if note_author(note) not in (*AUTHORS, "location")])

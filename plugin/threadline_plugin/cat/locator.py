@@ -46,7 +46,7 @@ class Finder:
     def translate(
         self, texts: Sequence[tool_tags.Tagged], pair: LanguagePair, project_name: str = ""
     ) -> list[str]:
-        """`project_name`, if given, is the only project that is searched."""
+        """Returns the translations. `project_name`, if given, is the only project that is searched."""
         deadline = self.open_documents.deadline()
         orders = self._order(texts, pair, project_name, deadline, moves_cursor=True)
         return [
@@ -204,6 +204,6 @@ def _suits(declared: str | None, asked: str | None) -> bool:
 
 
 def _refined(pair: LanguagePair, project: Project) -> LanguagePair:
-    """With `--to pt-BR`, a tool's `pt` means that."""
+    """Returns a tool's languages in the project's detail: with `--to pt-BR`, `pt` means that."""
     named = (code for code in project.options.target_languages if languages.parse(code).base == pair[1])
     return pair[0] or project.options.source_language, next(named, pair[1])

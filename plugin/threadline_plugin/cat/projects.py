@@ -23,7 +23,7 @@ class Project:
 
 
 def options_at(folder: Path | None, settings: Mapping[str, Any]) -> Options:
-    """With that folder's project file, or with none: the current folder's may be some client's."""
+    """Returns the options with that folder's project file, and never with the current folder's."""
     options = load_options([folder or Path(Path.cwd().anchor)], **settings)
     return replace(options, retranslate=False)
 

@@ -91,7 +91,7 @@ def bare(text: Content) -> str:
 
 
 def counterparts(theirs: Content, ours: Content) -> dict[Code, Code] | None:
-    """For two readings of one text, the tool's code for each of ours; None if they differ too much.
+    """Returns the tool's code for each of ours in one text; None if the readings differ too much.
 
     The tool may lack our formatting, as memoQ sends no tags, but not a code that reads as something.
     """

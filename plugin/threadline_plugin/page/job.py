@@ -20,10 +20,10 @@ from threadline_plugin.page import form, work
 from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.downloads import Download, translated_file
 from threadline_plugin.page.job_folder import JobFolder
-from threadline_plugin.page.schema import SheetRow, State, loaded_totals
+from threadline_plugin.page.schema import JobState, SheetRow, loaded_totals
 from threadline_plugin.page.wording import explained, with_users_names
 
-PageStep = Callable[[Options, JobFolder, State, work.Activity], None]
+PageStep = Callable[[Options, JobFolder, JobState, work.Activity], None]
 
 _STEPS: dict[str, PageStep] = {"terms": work.propose_terms, "translate": work.translate}
 _log = logging.getLogger("threadline")
@@ -95,7 +95,7 @@ class PageJob:
             )
             self._worker.start()
 
-    def _perform(self, options: Options, state: State, activity: work.Activity) -> None:
+    def _perform(self, options: Options, state: JobState, activity: work.Activity) -> None:
         try:
             gc.collect()  # an engine's job is full of cycles, and the command collects rarely
             _STEPS[activity.name](options, self.folder, state, activity)
@@ -116,7 +116,7 @@ class PageJob:
             activity.stop.set()
             self._worker.join(wait_s)
 
-    def _idle_state(self) -> State:
+    def _idle_state(self) -> JobState:
         if self.activity:
             raise ThreadlineError("This job is already at work")
         return self.folder.state()

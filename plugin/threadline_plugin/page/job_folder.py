@@ -22,7 +22,7 @@ from threadline_formats.files import atomic_write, read_bytes
 from threadline_formats.garbage import collected_rarely
 from threadline_plugin.page import migration, schema
 from threadline_plugin.page.form import ACCEPTED
-from threadline_plugin.page.schema import VERSION, Corrections, State, StoredResult, StoredUpload
+from threadline_plugin.page.schema import VERSION, Corrections, JobState, StoredResult, StoredUpload
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class JobFolder:
                 shutil.copyfileobj(content, file)
         return stored
 
-    def files(self, state: State, role: str) -> tuple[Path, ...]:
+    def files(self, state: JobState, role: str) -> tuple[Path, ...]:
         return tuple(self.path / upload.file for upload in state.uploads if upload.role == role)
 
     @property
@@ -68,11 +68,11 @@ class JobFolder:
     def approved_terms(self) -> Path:
         return self.path / "terms.csv"
 
-    def state(self) -> State:
-        return self._read(_STATE, State)
+    def state(self) -> JobState:
+        return self._read(_STATE, JobState)
 
-    def save_state(self, state: State) -> None:
-        self._write(_STATE, State, state)
+    def save_state(self, state: JobState) -> None:
+        self._write(_STATE, JobState, state)
 
     def result(self) -> JobResult:
         with collected_rarely(), _reporting_damage():
@@ -127,7 +127,7 @@ class JobFolder:
             segments = result["segments"]
         lines, spreading = self._json(migration.CORRECTIONS), self._json(migration.SPREADING)
         write(_CORRECTIONS, Corrections, migration.corrections(lines, spreading, segments))
-        write(_STATE, State, migration.state(self._json(_STATE)))
+        write(_STATE, JobState, migration.state(self._json(_STATE)))
         os.utime(self.state_file, (last_use, last_use))
         for name in (migration.RESULT, migration.CORRECTIONS, migration.SPREADING):
             (self.path / name).unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from threadline_plugin.errors import NotOpenError
 from threadline_plugin.page import work
 from threadline_plugin.page.job import PageJob
 from threadline_plugin.page.job_folder import JobFolder, Upload
-from threadline_plugin.page.schema import VERSION, Choices, State
+from threadline_plugin.page.schema import VERSION, Choices, JobState
 from threadline_plugin.page.wording import explained
 
 MOST_JOBS, MOST_AT_WORK, MOST_UPLOADS = 20, 2, 20
@@ -65,7 +65,7 @@ class JobStore:
         try:
             stored = folder.store(uploads)
             folder.save_corrections({})
-            state = State(VERSION, choices, stored)
+            state = JobState(VERSION, choices, stored)
             work.estimate(work.job_options(self._options, folder, state), folder, state)
         except Exception as error:
             _erase(folder.path)

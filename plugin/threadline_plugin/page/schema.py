@@ -79,7 +79,7 @@ class StoredTotals:
 
 
 @dataclass
-class State:
+class JobState:
     version: int
     choices: Choices
     uploads: list[StoredUpload]
@@ -202,7 +202,7 @@ def stored_result(file: FileResult, stopped: str) -> StoredResult:
     )
 
 
-def loaded_result(stored: StoredResult, state: State) -> JobResult:
+def loaded_result(stored: StoredResult, state: JobState) -> JobResult:
     passages = [
         (span, note, tuple([Link(position=k[0], reason=k[1], words=k[2], translated=k[3]) for k in context]))
         for span, note, context in stored.passages

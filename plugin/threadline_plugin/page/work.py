@@ -18,7 +18,7 @@ from threadline_plugin.page.corrections import Drafts
 from threadline_plugin.page.form import chosen_options, recipient, stays_local
 from threadline_plugin.page.job_folder import JobFolder
 from threadline_plugin.page.realignment import places_now
-from threadline_plugin.page.schema import SheetRow, State, loaded_totals, stored_totals
+from threadline_plugin.page.schema import JobState, SheetRow, loaded_totals, stored_totals
 from threadline_plugin.page.wording import explained, with_users_names
 
 
@@ -43,7 +43,7 @@ class Activity:
             self.notices.append(event.message)
 
 
-def job_options(server: Options, folder: JobFolder, state: State) -> Options:
+def job_options(server: Options, folder: JobFolder, state: JobState) -> Options:
     """Returns a job's options. Its uploads outrank the server's files, and approved terms come last."""
     approved = [folder.approved_terms] if folder.approved_terms.exists() else []
     return replace(
@@ -57,7 +57,7 @@ def job_options(server: Options, folder: JobFolder, state: State) -> Options:
 def _batch(
     options: Options,
     folder: JobFolder,
-    state: State,
+    state: JobState,
     activity: Activity,
     corrected: Mapping[int, SegmentResult] | None = None,
 ) -> Iterator[Batch]:
@@ -73,7 +73,7 @@ def _batch(
         yield Batch(engine, folder.files(state, "document"), corrected=corrected)
 
 
-def estimate(options: Options, folder: JobFolder, state: State) -> None:
+def estimate(options: Options, folder: JobFolder, state: JobState) -> None:
     activity = Activity("estimate")
     with _batch(replace(options, dry_run=True), folder, state, activity) as batch:
         result = batch.run()
@@ -90,7 +90,7 @@ def estimate(options: Options, folder: JobFolder, state: State) -> None:
     folder.save_state(state)
 
 
-def propose_terms(options: Options, folder: JobFolder, state: State, activity: Activity) -> None:
+def propose_terms(options: Options, folder: JobFolder, state: JobState, activity: Activity) -> None:
     with _batch(options, folder, state, activity) as batch:
         [job] = batch.jobs
         terms = job.terms(stop=activity.stop)
@@ -100,7 +100,7 @@ def propose_terms(options: Options, folder: JobFolder, state: State, activity: A
     folder.save_state(state)
 
 
-def approve_terms(folder: JobFolder, state: State, rows: list[SheetRow]) -> None:
+def approve_terms(folder: JobFolder, state: JobState, rows: list[SheetRow]) -> None:
     approved = [Term(r.source, (r.target.strip(),)) for r in rows if r.is_approved and r.target.strip()]
     if approved:
         write_glossary(folder.approved_terms, approved, state.source_language, state.target_language)
@@ -110,7 +110,7 @@ def approve_terms(folder: JobFolder, state: State, rows: list[SheetRow]) -> None
     folder.save_state(state)
 
 
-def translate(options: Options, folder: JobFolder, state: State, activity: Activity) -> None:
+def translate(options: Options, folder: JobFolder, state: JobState, activity: Activity) -> None:
     is_resumed = state.stage == "review"
     corrections = folder.corrections()
     corrected = Drafts(folder.result(), options).corrected(corrections) if corrections else {}
@@ -146,7 +146,7 @@ def _keep_earlier(result: JobResult, earlier: JobResult, corrected: Container[in
     ]
 
 
-def _spend(state: State, options: Options, step: Totals) -> None:
+def _spend(state: JobState, options: Options, step: Totals) -> None:
     """Adds a step's requests and time to the job's totals."""
     spent = loaded_totals(state.spent)
     spent.usage.add(step.usage)

@@ -13,7 +13,7 @@ _WIDELY_USED = (
 
 
 def offered_languages(finder: Finder) -> list[str]:
-    """Any known language is served, but some tools send only what the list holds."""
+    """Returns the languages to list. Any is served, but some tools send only those listed."""
     options = finder.open_documents.engine.options
     named = [options.source_language, *options.target_languages]
     for file in finder.library.files.values():

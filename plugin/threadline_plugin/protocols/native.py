@@ -77,7 +77,7 @@ class Explanation(BaseModel):
 
 
 def router(open_documents: OpenDocuments, has_documents: bool) -> APIRouter:
-    """If the user named documents, `--tm` and `--glossary` are theirs, and not for other projects."""
+    """Returns the API's routes. If the user named documents, `--tm` and `--glossary` serve only those."""
     # The guard checks the token; this only declares it in the OpenAPI description.
     routes = APIRouter(
         prefix="/api", tags=["Threadline"], dependencies=[Depends(HTTPBearer(auto_error=False))]
@@ -98,7 +98,7 @@ def router(open_documents: OpenDocuments, has_documents: bool) -> APIRouter:
 
     @routes.post("/documents")
     def open_document(document: NewDocument) -> OpenedReply:
-        """Nothing goes to the model yet. Sending it again brings an open document up to date."""
+        """Opens a document, or brings an open one up to date. Nothing goes to the model yet."""
         options = projects.options_at(document.folder, settings)
         options = replace(
             options,
@@ -135,7 +135,7 @@ def router(open_documents: OpenDocuments, has_documents: bool) -> APIRouter:
 
     @routes.post("/documents/{id}/segments/{position}/confirm")
     def confirm(position: int, confirmation: Confirmation, addressed: Addressed) -> Confirmed:
-        """From now on this translation is the truth for all context."""
+        """Takes a translation as the truth for all later context."""
         live, text, _ = addressed
         if not confirmation.target.strip():
             raise ThreadlineError("The translation is empty. To withdraw one, send the document again")
