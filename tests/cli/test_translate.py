@@ -169,7 +169,7 @@ def test_a_revision_keeps_corrections_repairs_changes_and_lists_them(tmp_path, e
     changes = json.loads(translate(new, "--previous", old, "--json").stdout)["files"][0]["changes"]
     first = read_document(tmp_path / "v2.de.xlf").segments[0]
     assert (plain(first.target), first.status) == ("Deckel auf.", Status.TRANSLATED)
-    assert "Warm spülen." in endpoint.requests[-1].prompt
+    assert "Warm spülen." in next(r.prompt for r in endpoint.requests if "cold water" in r.asked)
     assert [(change["old"], change["new"]) for change in changes] == [
         ("Rinse it with warm water.", "Rinse it with cold water."),
         ("", "Plug in the cable."),
@@ -224,7 +224,9 @@ def test_subtitles_in_a_job_leave_a_manuals_form_of_address_alone(tmp_path, endp
     translate(
         SAMPLES / "manual.docx", SAMPLES / "demo.srt", "--to", "fr", "--passage-size", 1, "-o", tmp_path
     )
-    assert {("subtitles" in r.prompt, "Use vous" in r.prompt) for r in endpoint.requests} == {
+    assert {
+        ("subtitles" in r.prompt, "Use vous" in r.prompt) for r in endpoint.requests if not r.is_for_terms
+    } == {
         (True, False),
         (False, True),
     }

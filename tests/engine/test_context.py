@@ -40,7 +40,7 @@ def terms_of(text):
 @pytest.mark.parametrize("how", ["finished", "exact", "previous"])
 def test_every_open_segment_follows_its_translated_neighbour(tmp_path, endpoint, model, how):
     text = manual(24)
-    done = {source: f"Satz {source[-10:]}" for source in text[::3]}
+    done = {source: f"Dieser ganze Satz steht schon fest: {source[-10:]}" for source in text[::3]}
     units, options = text, {"passage_size": 40}
     if how == "finished":
         units = [translated(source, done[source]) if source in done else source for source in text]
@@ -136,12 +136,12 @@ def test_the_options_name_every_method():
 def test_the_term_sheet_holds_names_and_terms_and_no_verbs():
     text = [
         "He threw the spray gun at Kelly, who hadn't expected a quarrel involving tools.",
-        "Kelly threw a spray gun back, as she hadn't a plan involving the bearing.",
-        "Grease the bearing of the spray booth carefully.",
+        "Kelly threw a spray gun back, as she hadn't a plan involving the casing.",
+        "Grease the casing of the spray booth carefully.",
         "Close the door carefully.",
         *["We all went home at the end of the day and had a good time."] * 150,
     ]
-    assert terms_of(text) == {"spray gun", "spray", "Kelly", "bearing"}
+    assert terms_of(text) == {"spray gun", "spray", "Kelly", "casing"}
 
 
 @pytest.mark.parametrize(("answer", "hints"), [("Dichtung", (("gasket", "Dichtung"),)), ("Packung", ())])
@@ -197,3 +197,23 @@ def test_an_unchanged_sentence_that_leans_on_a_changed_one_is_flagged(tmp_path, 
     results = translate_segments(text, previous=previous, **GERMAN, **model)[1:]
     assert {result.outcome for result in results} == {Outcome.PREVIOUS}
     assert [(bool(r.flags), r.is_reviewed) for r in results] == [(True, False), (False, True), (False, True)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "hints"),
+    [
+        ("period = Periode", (("period", "Periode"),)),
+        ("period = Zeitraum", ()),
+        ("period = period", ()),
+        ("period = ?", ()),
+    ],
+)
+def test_a_common_words_rendering_is_read_off_a_finished_segment(endpoint, model, answer, hints):
+    endpoint.misbehave = lambda request, reply: f"[1] {answer}" if request.is_for_terms else None
+    segments = [
+        finished("Choose a period.", "Welche Periode?"),
+        finished("Done.", "Fertig."),
+        "Close the period.",
+    ]
+    assert translate_segments(segments, **GERMAN, **model)[-1].trace.hints == hints
+    assert "German: Welche Periode?" in endpoint.requests[0].asked

@@ -153,7 +153,7 @@ def test_exact_matches_need_no_request_and_close_ones_are_repaired(tmp_path, end
     assert (exact.outcome, exact.text) == (Outcome.EXACT, "Öffnen Sie den Deckel.")
     assert endpoint.lines == text[1:]
     assert fuzzy.outcome is unsound.outcome is Outcome.REPAIRED and 75 <= fuzzy.percent < 100
-    assert "mit warmem Wasser" in endpoint.requests[-1].messages[-2]["content"]
+    assert "mit warmem Wasser" in request_for(endpoint, text[1]).messages[-2]["content"]
     assert f"{fuzzy.percent}%" in fuzzy.note and not re.search("warm|secret", fuzzy.note)
 
 

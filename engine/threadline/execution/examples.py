@@ -63,23 +63,28 @@ class Coverer:
     analysis: Analysis
     memory: Memory | None
 
-    def examples(self, node: Node, context: Iterable[ContextNode]) -> list[ShownExample]:
-        """Returns about three, best first, and one more for each rare word that those leave out."""
+    def examples(
+        self, node: Node, context: Iterable[ContextNode]
+    ) -> tuple[list[ShownExample], dict[str, Node]]:
+        """Returns about three, best first, and one more for each rare word that those leave out.
+
+        With them come the line's words and phrases that a finished segment shows, each with that segment.
+        """
         shown = of_matches(node, close_matches(node))
         if self.memory is None and not self.analysis.has_finished:
-            return shown
+            return shown, {}
         coverage = Coverage(node.text, self.analysis.vocabulary)
         for match in close_matches(node):
             coverage.add(prose(match.source))
-        for each in context:
-            if each.node.state.is_reviewed:
-                coverage.add(each.node.text)
+        finished = (each.node for each in context if each.node.state.is_reviewed and each.node.state.turn)
+        attested = {word: other for other in finished for word in coverage.add(other.text)}
         candidates = self._candidates(node.text, coverage.missing, _CANDIDATES)
         chosen = coverage.choose(candidates, EXAMPLES - len(shown))
         for stem, word in list(coverage.missing.items()):
             if stem in coverage.missing and self.analysis.vocabulary.zipf(word) < RARE_WORD:
                 chosen += self._holder_of(stem, word, coverage)
-        return shown + [_shown(choice) for choice in chosen]
+        attested |= {word: found for found, words in chosen if isinstance(found, Node) for word in words}
+        return shown + [_shown(choice) for choice in chosen], attested
 
     def _holder_of(self, stem: str, word: str, coverage: Coverage) -> list[Chosen[Node | Unit]]:
         stems = self.analysis.vocabulary.stems

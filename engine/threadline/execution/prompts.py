@@ -18,6 +18,7 @@ from threadline.results import Example, Reason
 from threadline.segments import wire
 from threadline.segments.nodes import LINE_TOKENS, ContextNode, Node, Sent, Turn, is_fuzzy_draft
 from threadline_formats.terms import Term
+from threadline_formats.text import languages
 from threadline_formats.text.scripts import WIDE
 from threadline_formats.text.segment import Kind
 
@@ -81,7 +82,9 @@ class Prompt:
     messages: Messages
     asked: dict[int, str]
     reply_size: int
-    """The last message's tokens, which a translation about equals."""
+    """The tokens of the lines that are asked, which their translation about equals."""
+    is_all_asked: bool = True
+    """Whether the last message holds those lines alone, and so need not be counted."""
 
     @property
     def size(self) -> int:
@@ -93,7 +96,8 @@ class Prompt:
 
     def _size(self, count: Callable[[str], int]) -> int:
         earlier = sum(count(message["content"]) for message in self.messages[:-1])
-        return earlier + self.reply_size - len(self.asked) + 4 * len(self.messages)
+        last = self.reply_size - len(self.asked) if self.is_all_asked else count(self.messages[-1]["content"])
+        return earlier + last + 4 * len(self.messages)
 
 
 @dataclass(frozen=True)
@@ -163,6 +167,26 @@ class Prompts:
         size = sum(tokens.estimate(term) + LINE_TOKENS for term in terms)
         asked = dict(enumerate(terms, len(pairs) + 1))
         return _prompt([task, self.brief.instructions, *sections], dict(enumerate(pairs, 1)), asked, size)
+
+    def readings(self, terms: Sequence[str], evidence: Mapping[str, Turn]) -> Prompt:
+        """Returns a prompt that asks what stands for each term in a translation.
+
+        Given bare terms, or the pairs as earlier turns, a small model echoes or answers from habit.
+        """
+        source = languages.name(self.brief.source_language) if self.brief.source_language else "Source"
+        target = languages.name(self.brief.target_language)
+        task = (
+            f"Translate terms {self.brief.direction} by copying them from the given translations."
+            f" Reply only with the same numbered lines, each completed with the copied {target} word."
+        )
+        turns = dict.fromkeys(evidence[term] for term in terms if term in evidence)
+        asked = dict(enumerate(terms, 1))
+        lines = [f"{source}: {one}\n{target}: {other}" for one, other in turns]
+        lines.append(f"Which {target} word in these translations stands for each {source} one?")
+        lines.append(_lines((number, f"{term} = ?") for number, term in asked.items()))
+        messages = [{"role": "system", "content": task}, {"role": "user", "content": "\n".join(lines)}]
+        size = sum(2 * tokens.estimate(term) + LINE_TOKENS + 1 for term in terms)
+        return Prompt(messages, asked, size, is_all_asked=False)
 
     def summary(self, nodes: Sequence[Node]) -> Prompt:
         task = "Summarise the topic and key facts of this text in one short sentence, in its own language."

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
-from threadline.execution import prompts, replies
+from threadline.execution import replies
 from threadline.execution.examples import EXAMPLES, Coverer, ShownExample, close_matches, of_matches
-from threadline.execution.prompts import PassageRequest, Prompt
+from threadline.execution.prompts import PassageRequest
 from threadline.execution.retrieval import Retriever
+from threadline.execution.terms import Renderings, untagged_turn
 from threadline.execution.translator import Translator
 from threadline.models.errors import UnusableError
 from threadline.planning.analysis import Analysis
 from threadline.planning.methods import Method
 from threadline.planning.plan import AskTerms, Retrieve, Select, Step, Summarise, Translate
-from threadline.planning.term_sheet import Entry
 from threadline.segments import wire
 from threadline.segments.journal import Journal
-from threadline.segments.nodes import OPEN, Node, Reply, Turn
+from threadline.segments.nodes import Node, Reply, Turn
 
 SUMMARY_TOKENS = 40
 _FEW_LINES = 3
 _ONE_SENTENCE = r"root ::= [^\n.。]{8,300} [.。]"
+
+
+Evidence = Mapping[Node, Mapping[str, Node]]
+"""For each line, some of its words with a finished segment that holds them."""
 
 
 class Retrieved(NamedTuple):
@@ -38,13 +41,14 @@ class Steps:
     method: Method
     translator: Translator
     journal: Journal
+    renderings: Renderings
     retriever: Retriever
     accept: Callable[[Mapping[Node, Reply]], None]
 
     def perform(self, step: Step, needs: list[object]) -> object:
         match step:
             case AskTerms():
-                self._ask_terms(step)
+                self.renderings.fill(step.senses)
             case Summarise():
                 return self._summarise(step)
             case Retrieve():
@@ -59,96 +63,33 @@ class Steps:
                 self._select(step, cast(list[dict[Node, Reply]], needs))
         return None
 
-    def estimate(self, step: Step) -> tuple[int, int] | None:
-        """Returns a step's prompt and reply tokens, if it makes a request. Replies count as source-sized."""
+    def estimate(self, step: Step) -> list[tuple[int, int]]:
+        """Returns the prompt and reply tokens of each of a step's requests. Replies count as source-sized."""
         build = self.translator.prompts
         match step:
             case AskTerms():
-                prompt = self._term_prompt(step.senses, [entry.source for entry, _ in step.senses])
-                return prompt.size, prompt.reply_size
+                return [(prompt.size, prompt.reply_size) for prompt in self.renderings.prompts(step.senses)]
             case Summarise():
-                return build.summary(step.nodes).size, SUMMARY_TOKENS
+                return [(build.summary(step.nodes).size, SUMMARY_TOKENS)]
             case Translate():
-                prompt, sent = build.translation(self._request(step, Retrieved()))
-                context = [link.node for link in sent.context if link.translated]
-                to_come = sum(node.cost for node in context if not node.state.turn)
-                if self.method.has_terms:
-                    entries = {
-                        entry for node in step.passage for entry in self.analysis.sheet.of.get(node, ())
-                    }
-                    to_come += sum(len(entry.source) // 2 + 2 for entry in entries if entry.rendering is None)
-                if self.method.retrieves:
-                    to_come += 2 * EXAMPLES * prompt.reply_size // len(step.passage)
-                return prompt.size + to_come, prompt.reply_size
-        return None
+                request, evidence = self._request(step, Retrieved())
+                prompt, sent = build.translation(request)
+                sizes = [(prompt.size + self._tokens_to_come(sent), prompt.reply_size)]
+                if turns := _merged(evidence):
+                    reading = build.readings(list(turns), turns)
+                    sizes.append((reading.size, reading.reply_size))
+                return sizes
+        return []
 
-    def recall_terms(self, entries: list[Entry]) -> None:
-        known = self.journal.recall_texts(map(self._about, entries))
-        for entry in entries:
-            entry.rendering = known.get(self._about(entry))
-
-    def _about(self, entry: Entry) -> str:
-        """A term is journalled with its first sentence, which fixes its sense, and with what settles it."""
-        state = entry.settled_by.state if entry.settled_by else OPEN
-        settled = state.turn[1] if state.turn and state.is_reviewed else ""
-        return repr(("term", entry.source, entry.nodes[0].line, settled, self._in_memory(entry)))
-
-    def _in_memory(self, entry: Entry) -> Turn | None:
-        if entry.in_memory is None:
-            memory = self.retriever.memory
-            units = [] if memory is None else memory.concordance(entry.source, 3, among=3)
-            unit = next((unit for unit in units if unit.is_reviewed), None)
-            entry.in_memory = (
-                (wire.encode(unit.source, {}), wire.encode(unit.target, {})) if unit else ("", "")
-            )
-        return entry.in_memory if entry.in_memory[0] else None
-
-    def _evidence(self, entry: Entry) -> Turn | None:
-        """Returns a translation that holds the term: a person's in the job, the memory's, or else a draft."""
-        node = entry.settled_by
-        own = (
-            (wire.encode(node.core, {}), wire.encode(node.state.target, {}))
-            if node and node.state.turn
-            else None
-        )
-        return own if node and node.state.is_reviewed else self._in_memory(entry) or own
-
-    def _term_prompt(self, senses: Sequence[tuple[Entry, Node]], lines: Sequence[str]) -> Prompt:
-        pairs: dict[Turn, None] = {}
-        sentences: dict[Node, list[str]] = defaultdict(list)
-        known: dict[str, str] = {}
-        for entry, node in senses:
-            if entry.source in lines:
-                if evidence := self._evidence(entry):
-                    pairs[evidence] = None
-                else:
-                    sentences[node].append(entry.source)
-                known |= {each.source: each.rendering for each in entry.family if each.rendering}
-        shown = [
-            excerpt for node, terms in sentences.items() for excerpt in prompts.excerpts(node.text, terms)
-        ]
-        return self.translator.prompts.terms(lines, shown, list(pairs), known)
-
-    def _ask_terms(self, step: AskTerms) -> None:
-        entries = [entry for entry, _ in step.senses]
-        texts = self.translator.texts(
-            [e.source for e in entries], lambda some: self._term_prompt(step.senses, some)
-        )
-        for entry, text in zip(entries, texts, strict=True):
-            rendering = text.rpartition(" = ")[2].strip()  # a model may echo the pair
-            entry.rendering = rendering if self._is_credible(entry, rendering) else ""
-            if entry.rendering:
-                self.journal.record_text(self._about(entry), entry.rendering, entry.nodes[0])
-
-    def _is_credible(self, entry: Entry, rendering: str) -> bool:
-        """Returns whether it is no explanation, and stands in the translation that the model was shown."""
-        if len(rendering) > 5 * len(entry.source) + 25:
-            return False
-        if evidence := self._evidence(entry):
-            from threadline.memory.wordforms import has_form_of
-
-            return has_form_of(evidence[1], rendering, self.translator.prompts.brief.target_language)
-        return True
+    def _tokens_to_come(self, request: PassageRequest) -> int:
+        """Returns the tokens of what a prompt will show, but is not there before the job runs."""
+        size = sum(each.node.cost for each in request.context if each.translated and not each.node.state.turn)
+        if self.method.has_terms:
+            entries = {entry for node in request.nodes for entry in self.analysis.sheet.of.get(node, ())}
+            size += sum(len(entry.source) // 2 + 2 for entry in entries if entry.rendering is None)
+        if self.method.retrieves:
+            size += 2 * EXAMPLES * sum(node.cost for node in request.nodes) // len(request.nodes)
+        return size
 
     def _summarise(self, step: Summarise) -> str:
         translator = self.translator
@@ -165,21 +106,37 @@ class Steps:
             self.journal.record_text(about, summary, step.nodes[0])
         return summary or ""
 
-    def _request(self, step: Translate, retrieved: Retrieved) -> PassageRequest:
+    def _request(self, step: Translate, retrieved: Retrieved) -> tuple[PassageRequest, Evidence]:
+        """Returns the request, and the words whose renderings can be read off finished segments."""
         nodes = [node for node in step.passage if any(each.is_open for each in node.repeats)]
         hints = {node: self.analysis.sheet.hints(node) for node in nodes} if self.method.has_terms else {}
-        examples = {node: [*self._own_examples(node, step), *retrieved.examples] for node in nodes}
-        return PassageRequest(step.passage, step.context, examples, hints, retrieved.summary).narrowed(nodes)
+        examples, evidence = {}, {}
+        for node in nodes:
+            own, attested = self._own_examples(node, step)
+            examples[node] = [*own, *retrieved.examples]
+            if attested and self.method.has_terms:
+                settled = {term.casefold() for term in (*hints[node], *(term.source for term in node.terms))}
+                evidence[node] = {
+                    word: other for word, other in attested.items() if word.casefold() not in settled
+                }
+        request = PassageRequest(step.passage, step.context, examples, hints, retrieved.summary)
+        return request.narrowed(nodes), evidence
 
-    def _own_examples(self, node: Node, step: Translate) -> list[ShownExample]:
+    def _own_examples(self, node: Node, step: Translate) -> tuple[list[ShownExample], dict[str, Node]]:
         if self.method.examples == "coverage":
             return Coverer(self.analysis, self.retriever.memory).examples(node, step.context)
-        if not self.method.shows_matches:
-            return []
-        return of_matches(node, node.matches if len(step.passage) <= _FEW_LINES else close_matches(node))
+        matches = node.matches if len(step.passage) <= _FEW_LINES else close_matches(node)
+        return of_matches(node, matches if self.method.shows_matches else ()), {}
 
     def _translate(self, step: Translate, retrieved: Retrieved) -> dict[Node, Reply]:
-        request = self._request(step, retrieved)
+        request, evidence = self._request(step, retrieved)
+        if read := self.renderings.read(_merged(evidence)):
+            found = {
+                node: {word: read[word] for word in words if word in read} for node, words in evidence.items()
+            }
+            request = replace(
+                request, hints={node: {**own, **found.get(node, {})} for node, own in request.hints.items()}
+            )
         drafts = self.journal.recall(request.nodes, step.candidate) if step.candidate else {}
 
         def keep_candidate(fresh: Mapping[Node, Reply]) -> None:
@@ -202,3 +159,8 @@ class Steps:
                     self.analysis.embedder().fit([draft.line for draft in drafts]).most_central()
                 ]
         self.accept(chosen)
+
+
+def _merged(evidence: Evidence) -> dict[str, Turn]:
+    holders = {word: other for words in evidence.values() for word, other in words.items()}
+    return {word: turn for word, other in holders.items() if (turn := untagged_turn(other))}

@@ -15,6 +15,7 @@ from threadline.execution.brief import Brief, brief
 from threadline.execution.prompts import Prompts
 from threadline.execution.retrieval import Retriever
 from threadline.execution.steps import Steps
+from threadline.execution.terms import Renderings
 from threadline.execution.track_record import TrackRecord
 from threadline.execution.translator import Accept, Translator
 from threadline.job.assembly import Assembler, count
@@ -164,7 +165,10 @@ class Job:
 
     def _steps(self, stop: threading.Event, accept: Accept = lambda replies: None) -> Steps:
         translator = Translator(self._services.model, self._prompts, self.usage, stop, self._record)
-        return Steps(self._analysis, self._method, translator, self.journal, self._retriever, accept)
+        renderings = Renderings(translator, self.journal, self._references.memory)
+        return Steps(
+            self._analysis, self._method, translator, self.journal, renderings, self._retriever, accept
+        )
 
     def _planner(self) -> Planner:
         return Planner(
@@ -172,17 +176,19 @@ class Job:
         )
 
     def _plan(self, due: Sequence[Node], steps: Steps) -> Iterator[Step]:
-        return self._planner().translate(due, steps.recall_terms)
+        return self._planner().translate(due, steps.renderings.recall)
 
     def estimate(self) -> tuple[Usage, float]:
         """Returns what `run` would spend, in tokens and in seconds."""
         profile, steps = self._prompts.profile, self._steps(threading.Event())
         plan = list(self._plan(self._due(None, 0), steps))
         sizes = [steps.estimate(step) for step in plan]
-        sent = [size for size in sizes if size]
+        sent = [size for own in sizes for size in own]
         usage = Usage(len(sent), sum(size[0] for size in sent), output_tokens=sum(size[1] for size in sent))
         reads, writes = self._services.model.speeds()
-        seconds = [profile.delay_s + size[0] / reads + size[1] / writes if size else 0 for size in sizes]
+        seconds = [
+            sum(profile.delay_s + read / reads + written / writes for read, written in own) for own in sizes
+        ]
         return usage, scheduler.duration(plan, seconds, profile.slots)
 
     def terms(self, translate: bool = True, stop: threading.Event | None = None) -> list[Term]:
@@ -192,7 +198,7 @@ class Job:
             stop = stop or threading.Event()
             steps = self._steps(stop)
             plan = self._planner().ask_terms(
-                sorted(entries, key=lambda e: e.nodes[0].index), steps.recall_terms
+                sorted(entries, key=lambda e: e.nodes[0].index), steps.renderings.recall
             )
             scheduler.run(plan, steps.perform, self._prompts.profile.slots, stop)
         return [entry.as_term() for entry in entries]

@@ -102,7 +102,7 @@ _ON_THIS_MACHINE = Profile(
     slots=4, lines_with_examples=1, window=8192, timeout_s=600, reads=300, writes=20, limits_replies=False
 )
 EMBEDDED_PROFILE = Profile(
-    slots=1, lines_with_examples=1, window=4096, passage_lines=1, timeout_s=900, delay_s=0, reads=30, writes=7
+    slots=4, window=4096, passage_lines=16, lines_with_examples=1, timeout_s=900, delay_s=0, reads=9, writes=6
 )
 PROVIDERS = {
     "openai": Provider(

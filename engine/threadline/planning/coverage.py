@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
+from threadline_formats.text.scripts import is_unspaced
 from threadline_formats.text.words import FUNCTION_WORD, RARE_WORD, words
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ _HOLDERS_A_WORD = 12
 class Chosen(NamedTuple, Generic[T]):
     candidate: T
     words: tuple[str, ...]
-    """The segment's words that it is the first to cover, the rarest first."""
+    """The segment's words and phrases that it is the first to cover, the rarest first."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Coverage:
         self._vocabulary = vocabulary
         spelled = words(text)
         stems = list(map(vocabulary.stem, spelled))
+        self._words = list(zip(stems, spelled, strict=True))
         rarity = {
             s: max(0.1, _COMMONEST_ZIPF - vocabulary.zipf(w))
             for w, s in zip(spelled, stems, strict=True)
@@ -65,11 +67,29 @@ class Coverage:
         """The content words that nothing has covered yet, by stem, the rarest first."""
 
     def add(self, text: str) -> tuple[str, ...]:
-        """Counts a text as shown. Returns the content words that it is the first to cover."""
+        """Counts a text as shown. Returns the content words and phrases that it is the first to cover."""
         shared = self._shared(self._vocabulary.stems(text))
         for feature in shared:
             self._weights[feature] *= _DISCOUNT
-        return tuple(self.missing.pop(stem) for stem in list(self.missing) if stem in shared)
+        fresh = [stem for stem in self.missing if stem in shared]
+        phrases = self._phrases(set(fresh), shared)
+        for stem in fresh:
+            del self.missing[stem]
+        return tuple(dict.fromkeys(phrases[stem] for stem in fresh))
+
+    def _phrases(self, fresh: set[str], shared: set[Feature]) -> dict[str, str]:
+        """Returns for each fresh stem the run of fresh words that it stands in, in both texts."""
+        runs: list[list[tuple[str, str]]] = []
+        for (before, _), (stem, word) in pairwise([("", ""), *self._words]):
+            if stem in fresh and before in fresh and (before, stem) in shared:
+                runs[-1].append((stem, word))
+            elif stem in fresh:
+                runs.append([(stem, word)])
+        phrases: dict[str, str] = {}
+        for run in runs:
+            phrase = ("" if is_unspaced(run[0][1]) else " ").join(word for _, word in run)
+            phrases = dict.fromkeys((stem for stem, _ in run), phrase) | phrases
+        return phrases
 
     def choose(self, candidates: Mapping[T, str], count: int) -> list[Chosen[T]]:
         """Returns up to `count` candidates, best first. Each covers a content word that was missing."""
