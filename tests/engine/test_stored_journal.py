@@ -1,4 +1,4 @@
-"""A journal that 0.2.0 wrote still serves every segment. No model is at hand, so a miss is an error."""
+"""A journal of each stored version still serves every segment. No model is at hand, so a miss is an error."""
 
 import json
 import shutil
@@ -14,7 +14,7 @@ STORED = Path(__file__).parents[1] / "stored"
 MODEL = {"model": "openai:stored"}
 
 
-@pytest.fixture(params=["journal-1"])
+@pytest.fixture(params=["journal-1", "journal-2"])
 def folder(request, tmp_path):
     shutil.copy(STORED / request.param / "journal.sqlite", cache_folder())
     return Path(shutil.copytree(STORED / "journal-1", tmp_path / "moved"))
