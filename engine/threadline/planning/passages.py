@@ -23,7 +23,7 @@ Bound = tuple[Sequence[int], float]
 Bond = Callable[[Node, Node], float]
 
 # A shorter lane would spend more on its prompt than it saves in time.
-SHORTEST_LANE_TOKENS = 100
+SHORTEST_LANE_TOKENS = 80
 LONGEST_SENTENCE_CUES = 6
 # How much longer than the shortest possible a lane may be, for the sake of a better cut.
 _LANE_SLACK = 1.003

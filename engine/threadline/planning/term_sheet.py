@@ -20,7 +20,7 @@ _EVERYDAY_WORD = 5.1
 _COMMON_PHRASE_REPEATS, _USES_READ = 4, 6
 # A phrase is a unit if its rarest word stands in it at least this often.
 _COHESION = 0.5
-_LARGEST_FAMILY = 12
+_LARGEST_FAMILY = 6
 # A true term is this much more frequent here than in the language, on the Zipf scale.
 _KEYNESS, _PHRASE_KEYNESS = 1.9, 1.2
 # By language: the endings of participles, adverbs and contractions, and the words that show a noun to follow.
