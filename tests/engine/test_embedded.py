@@ -28,7 +28,7 @@ def test_a_real_model_answers_through_the_embedded_server():
         Segment(("Good morning.",)),
         Segment(("Open the ", Code(1, Role.OPEN), "door", Code(1, Role.CLOSE), ".")),
     ]
-    with Engine(load_options(model="local:HuggingFaceTB/SmolLM2-135M-Instruct")) as engine:
+    with Engine(load_options(model="local:HuggingFaceTB/SmolLM2-135M-Instruct", passage_size=1)) as engine:
         job = engine.job([SourceDocument(segments)], "en", "fr")
         job.run()
         address = engine.model.connect().address
