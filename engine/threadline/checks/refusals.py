@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from threadline_formats.text import languages
@@ -146,6 +147,7 @@ _I_CANNOT = re.compile("|".join(phrases.i_cannot for phrases in _LANGUAGES.value
 _OPENING = 120
 
 
+@lru_cache(maxsize=2048)  # the reply's judge and the checker ask about each line in turn
 def refusal(source: str, target: str, source_language: str | None, target_language: str) -> Refusal:
     """How sure it is that the target is a model's refusal to translate the source."""
     opening = _folded(target[:_OPENING])

@@ -132,7 +132,8 @@ class Batch:
             except ThreadlineError as error:
                 failures.append(error)
                 file.warnings.append(f"Not written. {error}")
-            _free_trees()
+            if len(self._tasks) > KEPT_OPEN:
+                _free_trees()
         if len(failures) == len(self._tasks):
             raise failures[0]
         result.figures.seconds = time.perf_counter() - self._started
