@@ -113,7 +113,8 @@ def test_another_method_setting_translates_again(endpoint, model, change):
 
 
 def test_a_method_that_retrieves_translates_again_when_the_memory_changes(tmp_path, endpoint, model):
-    for pairs in ([("Bees hum.", "Bienen summen.")], [("Bees hum and buzz.", "Bienen brummen.")]):
+    units = [("Bees hum.", "Bienen summen."), ("Cats purr.", "Katzen schnurren.")]
+    for pairs in (units[:1], units):
         translate_segments(TEXT[:1], method="random", tm=tmx(tmp_path / "m.tmx", pairs), **GERMAN, **model)
     assert endpoint.lines == TEXT[:1] * 2
 
